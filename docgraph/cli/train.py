@@ -57,7 +57,7 @@ class TrainingCommand(Settings):
         with run.first_rank_first():
             started = time.monotonic()
             model.builder.move_encoders(self.trainer.strategy.root_device)
-            model.trainer = self.trainer
+            model.trainer, model.trust_code = self.trainer, self.setting("trust_code")
             model.prepare(datamodule)
         if self.trainer.is_global_zero:
             run.begin(config, datamodule.splits)

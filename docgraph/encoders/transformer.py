@@ -17,6 +17,10 @@ from docgraph.errors import ConfigError
 
 # Layout models such as LayoutLM take boxes on a grid of this size.
 BOX_GRID = 1000
+# SentencePiece starts a word with this. Before a Chinese character it is a piece of its own.
+WORD_MARK = "\u2581"
+# Training holds this many of a document's states at once: BERT-base's, for two windows.
+HELD_STATES = 1024 * 12 * 768
 
 
 def windows(length: int, size: int) -> list[tuple[int, int, int, int]]:
@@ -45,24 +49,36 @@ class Transformer(TextEncoder):
         frozen: Compute its output once and cache it, rather than tune it.
         window: Pieces read at a time. Longer documents are read in overlapping windows.
         layers: Keep only this many of its lowest layers.
+        attention_dropout: Drop attention weights in tuning. A CPU is slow to draw the masks.
+        tune_vocabulary: Tune the pieces' own vectors too: most of a multilingual model's weights.
     """
 
     name: str = "sentence-transformers/all-MiniLM-L6-v2"
     frozen: bool = True
     window: int = 512
     layers: int | None = None
+    attention_dropout: bool = True
+    tune_vocabulary: bool = True
 
     def load(self) -> Any:
-        from transformers import AutoModel
+        from transformers import AutoConfig, AutoModel
 
-        overrides = {} if self.layers is None else {"num_hidden_layers": self.layers}
-        model = from_pretrained(AutoModel, self.name, dtype=torch.float32, **overrides)
+        overrides: dict[str, float] = {}
+        if self.layers is not None:
+            overrides["num_hidden_layers"] = self.layers
+        if not self.attention_dropout:
+            # BERT's name for it, and DistilBERT's. A config takes only the names that it has.
+            overrides |= {"attention_probs_dropout_prob": 0.0, "attention_dropout": 0.0}
+        config = from_pretrained(AutoConfig, self.name, **overrides)
+        model = from_pretrained(AutoModel, self.name, config=config, dtype=torch.float32)
         longest = getattr(model.config, "max_position_embeddings", self.window)
         if not 16 <= self.window <= longest:
             raise ConfigError(f"The window of {self.name} must be from 16 to {longest} pieces.")
         for name, weights in model.named_parameters():
             # The pooler's output is never used, and DDP refuses weights that get no gradient.
             weights.requires_grad = not self.frozen and not name.startswith("pooler")
+        if not self.tune_vocabulary:
+            model.get_input_embeddings().requires_grad_(False)
         return model
 
     @cached_property
@@ -87,6 +103,10 @@ class Transformer(TextEncoder):
         distinct = list(dict.fromkeys(words))
         encoded = self.tokenizer(distinct, add_special_tokens=False).input_ids if words else []
         unknown = [self.tokenizer.unk_token_id]
+        # Bare marks say nothing, and would make up half of a Chinese text.
+        mark = self.tokenizer.convert_tokens_to_ids(WORD_MARK)
+        if mark not in unknown:
+            encoded = [[piece for piece in ids if piece != mark] for ids in encoded]
         pieces = {word: ids or unknown for word, ids in zip(distinct, encoded, strict=True)}
         ids = torch.tensor([piece for word in words for piece in pieces[word]], dtype=torch.long)
         counts = torch.tensor([len(pieces[word]) for word in words], dtype=torch.long)
@@ -96,10 +116,12 @@ class Transformer(TextEncoder):
         ids, tokens = pieces.ids.to(self.device), pieces.tokens.to(self.device)
         grid = (boxes.to(self.device)[tokens].clamp(0, 1) * BOX_GRID).long()
         spans = windows(len(ids), self.window - 2)
+        model: Any = self.module
+        too_many = len(ids) * model.config.num_hidden_layers * self.width > HELD_STATES
         summaries, kept = [], []
         for start, stop, keep_from, keep_until in spans:
             inputs = ids[start:stop], grid[start:stop]
-            if len(spans) > 2 and torch.is_grad_enabled():
+            if too_many and torch.is_grad_enabled():
                 # Recomputed in the backward pass, so that memory holds one window at a time.
                 states = checkpoint(self._read_window, *inputs, use_reentrant=False)
             else:

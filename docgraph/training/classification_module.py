@@ -87,8 +87,9 @@ class ClassificationModule(DocumentModule[Item]):
         self.model.network.initialise(everything, labels.tolist())
         self.class_weights = class_weights(labels)
         if self.distillation.teacher:
-            device = self.trainer.strategy.root_device
-            data.items["train"] = self.distillation.transfer_set(self.model, items, device)
+            data.items["train"] = self.distillation.transfer_set(
+                self.model, items, self.trainer.strategy.root_device, self.trust_code
+            )
             reset_seed()
 
     def finish(self, data: ClassificationData) -> None:

@@ -50,10 +50,10 @@ class Distillation:
             )
 
     def transfer_set(
-        self, student: Classifier, items: Sequence[Item], device: torch.device
+        self, student: Classifier, items: Sequence[Item], device: torch.device, trust_code: bool
     ) -> list[Item]:
         """The training documents and their copies, each with the teacher's scores."""
-        teacher = load_model(Path(str(self.teacher)))
+        teacher = load_model(Path(str(self.teacher)), trust_code)
         if not isinstance(teacher, Classifier) or teacher.classes != student.classes:
             raise ConfigError(
                 f"The teacher in {self.teacher} is no classifier of {', '.join(student.classes)}."

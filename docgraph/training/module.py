@@ -64,6 +64,8 @@ class DocumentModule(LightningModule, ABC, Generic[AnyItem]):
     main_figure: ClassVar[str]
     builder: GraphBuilder
     model: Model
+    # Whether a model that it learns from may name classes of other packages.
+    trust_code = False
 
     def __init__(self, schedule: Schedule = Schedule(), precision: float = 0.98) -> None:
         """Training settings.

@@ -12,6 +12,8 @@ from docgraph.cli.configs import SHIPPED
 from docgraph.inference.model_folder import load_model
 from docgraph.sweeps.plan import read_sweep
 
+TABLES = Path(__file__).parents[2] / "benchmarks/tables"
+SWEEPS = sorted([*SHIPPED.glob("ablations/*_baselines.yaml"), *TABLES.glob("*.yaml")])
 ONE_LAYER = "--model.text_encoder.layers=1"
 SHORT = ["--trainer.max_epochs=2", "--data.epoch_steps=10", "--wandb.mode=disabled"]
 
@@ -93,9 +95,25 @@ def test_a_student_follows_its_teacher_against_the_labels(docgraph, texts, tmp_p
     assert json.loads((student / "run.json").read_bytes())["validation"]["accuracy"] == 0
 
 
-@pytest.mark.parametrize("name", ["kie_baselines", "classify_baselines"])
-def test_every_variant_of_the_baselines_sweeps_has_valid_settings(docgraph, name):
-    sweep = read_sweep(SHIPPED / f"ablations/{name}.yaml", SHIPPED.joinpath)
+def test_a_teacher_with_outside_code_teaches_only_when_trusted(
+    docgraph, texts, tmp_path, monkeypatch
+):
+    (tmp_path / "own_lstm.py").write_text(
+        "from docgraph.nn.baselines import WordLstm\nclass Lstm(WordLstm): ...\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    fit = ["fit", "-c", "classify.yaml", "-c", "baselines/docbert.yaml", "--data.root", texts]
+    fit += [*SHORT, "--trainer.max_epochs=1", "--model.distillation.teacher"]
+    docgraph(*fit, "null", "--model.baseline=own_lstm.Lstm", "--run_dir", tmp_path / "teacher")
+    student = [*fit, tmp_path / "teacher/model", "--run_dir", tmp_path / "student"]
+    assert "--trust_code" in docgraph(*student, status=2).err
+    docgraph(*student, "--trust_code")
+    assert (tmp_path / "student/model").is_dir()
+
+
+@pytest.mark.parametrize("path", SWEEPS, ids=lambda path: path.stem)
+def test_every_variant_of_the_baselines_and_tables_has_valid_settings(docgraph, path):
+    sweep = read_sweep(path, SHIPPED.joinpath)
     printed = {
         docgraph("fit", *sweep.base, *variant.arguments, "--print_config").out
         for variant in sweep.variants

@@ -39,6 +39,45 @@ def test_a_transformer_reads_past_its_window():
     assert not torch.allclose(one[-1], other[-1])
 
 
+def test_a_chinese_character_is_one_piece_without_its_word_mark():
+    encoder = Transformer("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2")
+    pieces = encoder.split(["中", "标", "2018", "\u2581"])
+    assert encoder.tokenizer.convert_ids_to_tokens(pieces.ids) == ["中", "标", "▁2018", "<unk>"]
+    assert pieces.tokens.tolist() == [0, 1, 2, 3]
+
+
+def test_cheaper_tuning_leaves_out_attention_dropout_and_the_vocabulary():
+    def tuned(**settings):
+        model = Transformer(frozen=False, layers=1, **settings).module
+        return (
+            model.config.attention_probs_dropout_prob > 0,
+            model.get_input_embeddings().weight.requires_grad,
+            model.encoder.layer[0].output.dense.weight.requires_grad,
+        )
+
+    assert tuned() == (True, True, True)
+    assert tuned(attention_dropout=False) == (False, True, True)
+    assert tuned(tune_vocabulary=False) == (True, False, True)
+
+
+def test_recomputed_windows_give_the_same_gradients(monkeypatch):
+    encoder = Transformer(frozen=False, window=32, layers=1)
+    words = ["a", "long", "contract"] * 30
+    layer, passes = encoder.module.encoder.layer[0], []
+    layer.register_forward_pre_hook(lambda *_: passes.append(1))
+
+    def gradient():
+        passes.clear()
+        loss = encoder.encode(encoder.split(words), torch.zeros(len(words), 4))[:, 0].sum()
+        return torch.autograd.grad(loss, layer.output.dense.weight)[0], len(passes)
+
+    held, once = gradient()
+    monkeypatch.setattr("docgraph.encoders.transformer.HELD_STATES", 0)
+    recomputed, twice = gradient()
+    torch.testing.assert_close(recomputed, held)
+    assert twice == 2 * once
+
+
 def test_frozen_features_are_computed_once_and_anew_for_other_settings():
     page, calls = Image.effect_noise((200, 300), 60).convert("RGB"), []
     boxes = [Box(0.1, 0.1, 0.5, 0.2), Box(1, 1, 1, 1)]
