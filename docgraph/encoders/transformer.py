@@ -9,6 +9,7 @@ from typing import Any, Self
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 from torch.utils.checkpoint import checkpoint
 
 from docgraph.encoders.base import Pieces, TextEncoder
@@ -22,8 +23,10 @@ WORD_MARK = "\u2581"
 # Training holds this many of a document's states at once: BERT-base's, for two windows.
 HELD_STATES = 1024 * 12 * 768
 
+Window = tuple[int, int, int, int]
 
-def windows(length: int, size: int) -> list[tuple[int, int, int, int]]:
+
+def windows(length: int, size: int) -> list[Window]:
     """Cover `length` pieces. Each window is (start, stop) and the part of it whose states count.
 
     A piece is taken from a window in which it has context on both sides.
@@ -38,6 +41,12 @@ def windows(length: int, size: int) -> list[tuple[int, int, int, int]]:
         if stop == length:
             return found
         kept = keep_until
+
+
+def batches(spans: list[Window], most: int) -> list[list[Window]]:
+    """Windows to read at once. The last goes alone: it is shorter, and would need padding."""
+    *full, last = spans
+    return [*(full[i : i + most] for i in range(0, len(full), most)), [last]]
 
 
 @dataclass(frozen=True)
@@ -70,7 +79,11 @@ class Transformer(TextEncoder):
             # BERT's name for it, and DistilBERT's. A config takes only the names that it has.
             overrides |= {"attention_probs_dropout_prob": 0.0, "attention_dropout": 0.0}
         config = from_pretrained(AutoConfig, self.name, **overrides)
-        model = from_pretrained(AutoModel, self.name, config=config, dtype=torch.float32)
+        # On a CPU, plain attention trains faster in bf16 than torch's fused kernel does.
+        attention = None if self.frozen or torch.cuda.is_available() else "eager"
+        model = from_pretrained(
+            AutoModel, self.name, config=config, dtype=torch.float32, attn_implementation=attention
+        )
         longest = getattr(model.config, "max_position_embeddings", self.window)
         if not 16 <= self.window <= longest:
             raise ConfigError(f"The window of {self.name} must be from 16 to {longest} pieces.")
@@ -115,32 +128,31 @@ class Transformer(TextEncoder):
     def encode(self, pieces: Pieces, boxes: Tensor) -> Tensor:
         ids, tokens = pieces.ids.to(self.device), pieces.tokens.to(self.device)
         grid = (boxes.to(self.device)[tokens].clamp(0, 1) * BOX_GRID).long()
-        spans = windows(len(ids), self.window - 2)
         model: Any = self.module
-        too_many = len(ids) * model.config.num_hidden_layers * self.width > HELD_STATES
+        held = HELD_STATES // (model.config.num_hidden_layers * self.width)
         summaries, kept = [], []
-        for start, stop, keep_from, keep_until in spans:
-            inputs = ids[start:stop], grid[start:stop]
-            if too_many and torch.is_grad_enabled():
-                # Recomputed in the backward pass, so that memory holds one window at a time.
-                states = checkpoint(self._read_window, *inputs, use_reentrant=False)
+        for batch in batches(windows(len(ids), self.window - 2), max(held // self.window, 1)):
+            inputs = [torch.stack([each[a:b] for a, b, *_ in batch]) for each in (ids, grid)]
+            if len(ids) > held and torch.is_grad_enabled():
+                # Recomputed in the backward pass, so that memory holds one batch at a time.
+                read = checkpoint(self._read_windows, *inputs, use_reentrant=False)
             else:
-                states = self._read_window(*inputs)
-            summaries.append(states[0])
-            kept.append(states[1 + keep_from - start : 1 + keep_until - start])
+                read = self._read_windows(*inputs)
+            for (start, _, keep_from, keep_until), states in zip(batch, read, strict=True):
+                summaries.append(states[0])
+                kept.append(states[1 + keep_from - start : 1 + keep_until - start])
         states = torch.cat(kept)
         sums = states.new_zeros(len(boxes), self.width).index_add(0, tokens, states)
         means = sums / torch.bincount(tokens, minlength=len(boxes))[:, None]
         return torch.cat([torch.stack(summaries).mean(0, keepdim=True), means])
 
-    def _read_window(self, ids: Tensor, boxes: Tensor) -> Tensor:
-        first = ids.new_tensor([self.tokenizer.cls_token_id])
-        last = ids.new_tensor([self.tokenizer.sep_token_id])
-        inputs = {"input_ids": torch.cat([first, ids, last])[None]}
+    def _read_windows(self, ids: Tensor, boxes: Tensor) -> Tensor:
+        ids = functional.pad(ids, (1, 0), value=self.tokenizer.cls_token_id)
+        inputs = {"input_ids": functional.pad(ids, (0, 1), value=self.tokenizer.sep_token_id)}
         if "bbox" in inspect.signature(self.module.forward).parameters:
-            ends = boxes.new_zeros(1, 4), boxes.new_full((1, 4), BOX_GRID)
-            inputs["bbox"] = torch.cat([ends[0], boxes, ends[1]])[None]
-        return self.module(**inputs).last_hidden_state[0].float()
+            boxes = functional.pad(boxes, (0, 0, 1, 0))
+            inputs["bbox"] = functional.pad(boxes, (0, 0, 0, 1), value=BOX_GRID)
+        return self.module(**inputs).last_hidden_state.float()
 
     def bundle(self, folder: Path) -> Self:
         model: Any = self.module

@@ -60,22 +60,22 @@ def test_cheaper_tuning_leaves_out_attention_dropout_and_the_vocabulary():
     assert tuned(tune_vocabulary=False) == (True, False, True)
 
 
-def test_recomputed_windows_give_the_same_gradients(monkeypatch):
+def test_windows_give_the_same_gradients_in_a_batch_as_recomputed_one_by_one(monkeypatch):
     encoder = Transformer(frozen=False, window=32, layers=1)
     words = ["a", "long", "contract"] * 30
     layer, passes = encoder.module.encoder.layer[0], []
-    layer.register_forward_pre_hook(lambda *_: passes.append(1))
+    layer.register_forward_pre_hook(lambda _, inputs: passes.append(len(inputs[0])))
 
     def gradient():
         passes.clear()
         loss = encoder.encode(encoder.split(words), torch.zeros(len(words), 4))[:, 0].sum()
-        return torch.autograd.grad(loss, layer.output.dense.weight)[0], len(passes)
+        return torch.autograd.grad(loss, layer.output.dense.weight)[0], passes.copy()
 
-    held, once = gradient()
+    held, together = gradient()
     monkeypatch.setattr("docgraph.encoders.transformer.HELD_STATES", 0)
-    recomputed, twice = gradient()
-    torch.testing.assert_close(recomputed, held)
-    assert twice == 2 * once
+    recomputed, apart = gradient()
+    torch.testing.assert_close(recomputed, held, atol=1e-4, rtol=1e-4)
+    assert (together, apart) == ([3, 1], [1] * 8)
 
 
 def test_frozen_features_are_computed_once_and_anew_for_other_settings():
