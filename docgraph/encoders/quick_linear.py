@@ -6,7 +6,7 @@ from torch import Tensor, nn
 
 class QuickLinear(nn.Linear):
     def forward(self, rows: Tensor) -> Tensor:
-        if rows.device.type != "cpu" or torch.is_grad_enabled():
+        if rows.device.type != "cpu" or torch.is_grad_enabled() or torch.is_autocast_enabled("cpu"):
             return super().forward(rows)
         return torch.ops.mkldnn._linear_pointwise(rows, self.weight, self.bias, "none", [], "")
 

@@ -79,11 +79,7 @@ class Transformer(TextEncoder):
             # BERT's name for it, and DistilBERT's. A config takes only the names that it has.
             overrides |= {"attention_probs_dropout_prob": 0.0, "attention_dropout": 0.0}
         config = from_pretrained(AutoConfig, self.name, **overrides)
-        # On a CPU, plain attention trains faster in bf16 than torch's fused kernel does.
-        attention = None if self.frozen or torch.cuda.is_available() else "eager"
-        model = from_pretrained(
-            AutoModel, self.name, config=config, dtype=torch.float32, attn_implementation=attention
-        )
+        model = from_pretrained(AutoModel, self.name, config=config, dtype=torch.float32)
         longest = getattr(model.config, "max_position_embeddings", self.window)
         if not 16 <= self.window <= longest:
             raise ConfigError(f"The window of {self.name} must be from 16 to {longest} pieces.")
@@ -129,6 +125,11 @@ class Transformer(TextEncoder):
         ids, tokens = pieces.ids.to(self.device), pieces.tokens.to(self.device)
         grid = (boxes.to(self.device)[tokens].clamp(0, 1) * BOX_GRID).long()
         model: Any = self.module
+        # In bf16, a CPU trains faster with plain attention than with torch's fused kernel.
+        plain = torch.is_grad_enabled() and torch.is_autocast_enabled("cpu")
+        model.set_attn_implementation(
+            model.get_correct_attn_implementation("eager" if plain else None)
+        )
         held = HELD_STATES // (model.config.num_hidden_layers * self.width)
         summaries, kept = [], []
         for batch in batches(windows(len(ids), self.window - 2), max(held // self.window, 1)):

@@ -14,7 +14,14 @@ from docgraph.reading.atomic import atomic_write
 from docgraph.reading.cache import cache_key
 from docgraph.sweeps.processes import Process, ProcessDied
 
-COSTS = ("parameters", "prepare_seconds", "train_seconds", "peak_memory_mb", "peak_gpu_memory_mb")
+COSTS = (
+    "parameters",
+    "prepare_seconds",
+    "train_seconds",
+    "inference_ms",
+    "peak_memory_mb",
+    "peak_gpu_memory_mb",
+)
 LINES_OF_A_TRACEBACK = 3
 
 
@@ -94,6 +101,7 @@ class Run:
             self._call(docgraph, ["test", *arguments], fine=(0, 1))
             figures = json.loads((self.folder / "metrics.json").read_bytes())
             unread += figures["unreadable"]
+            facts["inference_ms"] = 1000 * figures["seconds"] / figures["documents"]
         result = RunResult(
             split="test" if tested else "validation",
             main_figure=self.description.main_figure,

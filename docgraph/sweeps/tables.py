@@ -11,6 +11,7 @@ COST_COLUMNS = {
     "parameters": ("Parameters", ",.0f"),
     "prepare_seconds": ("Preparing (s)", ",.1f"),
     "train_seconds": ("Training (s)", ",.1f"),
+    "inference_ms": ("Inference (ms a document)", ",.1f"),
     "peak_memory_mb": ("Memory (MB)", ",.0f"),
     "peak_gpu_memory_mb": ("GPU memory (MB)", ",.0f"),
 }

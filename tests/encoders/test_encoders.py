@@ -4,6 +4,7 @@ import pytest
 import timm
 import torch
 from PIL import Image
+from transformers import LayoutLMConfig, LayoutLMModel
 
 from docgraph.document import Box
 from docgraph.encoders.page_transformer import patch_shares
@@ -76,6 +77,36 @@ def test_windows_give_the_same_gradients_in_a_batch_as_recomputed_one_by_one(mon
     recomputed, apart = gradient()
     torch.testing.assert_close(recomputed, held, atol=1e-4, rtol=1e-4)
     assert (together, apart) == ([3, 1], [1] * 8)
+
+
+def test_plain_attention_is_for_training_in_bf16_alone():
+    encoder = Transformer(frozen=False, layers=1)
+
+    def attention(training, bf16):
+        with torch.set_grad_enabled(training), torch.autocast("cpu", enabled=bf16):
+            encoder.encode(encoder.split(["word"]), torch.zeros(1, 4))
+        return encoder.module.config._attn_implementation
+
+    assert attention(training=True, bf16=True) == "eager"
+    assert attention(training=False, bf16=True) == "sdpa"
+    assert attention(training=True, bf16=False) == "sdpa"
+
+
+def test_a_layout_model_gets_each_pieces_box_in_every_window(tmp_path):
+    Transformer().tokenizer.save_pretrained(tmp_path)
+    sizes = {"hidden_size": 8, "intermediate_size": 8, "num_attention_heads": 1}
+    LayoutLMModel(LayoutLMConfig(num_hidden_layers=1, **sizes)).save_pretrained(tmp_path)
+    encoder, given = Transformer(str(tmp_path), window=18), []
+    encoder.module.register_forward_pre_hook(
+        lambda _, __, inputs: given.extend(inputs["bbox"].tolist()), with_kwargs=True
+    )
+    boxes = torch.arange(40)[:, None].expand(40, 4) / 64
+    with torch.no_grad():
+        encoder.encode(encoder.split(["word"] * 40), boxes)
+    assert given == [
+        [[0] * 4, *([1000 * i // 64] * 4 for i in range(start, stop)), [1000] * 4]
+        for start, stop, *_ in windows(40, 16)
+    ]
 
 
 def test_frozen_features_are_computed_once_and_anew_for_other_settings():

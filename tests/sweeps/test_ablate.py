@@ -68,6 +68,9 @@ def test_a_killed_sweep_goes_on_and_repeats_nothing(docgraph, executable, few_co
     assert (folder / "results.png").stat().st_size
     row = table(folder)["full"]
     assert (row["runs"], float(row["parameters"])) == ("2", facts(first)["parameters"])
+    tests = [json.loads((run / "metrics.json").read_bytes()) for run in (first, second)]
+    each = [1000 * test["seconds"] / test["documents"] for test in tests]
+    assert float(row["inference_ms"]) == pytest.approx(sum(each) / 2, abs=1e-3)
     assert facts(first)["validation"]["loss"] != facts(second)["validation"]["loss"]
 
     [results] = wandb_runs(folder)
