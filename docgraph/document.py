@@ -68,6 +68,8 @@ class Page:
     origin: Literal["text layer", "ocr", "words", "plain text"] = "text layer"
     # Degrees anticlockwise that the stored page was turned to make its text upright.
     turn: float = 0.0
+    # Why some of its text may be missing or wrong, as a sentence that quotes none of it.
+    doubt: str | None = None
 
     @property
     def segments(self) -> list[Segment]:

@@ -1,8 +1,8 @@
 """What a prediction gives for one document."""
 
-from typing import Any
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, computed_field
 
 from docgraph.document import Box
 
@@ -27,6 +27,7 @@ class Value(_Frozen):
     text: str
     value: str | None
     currency: str | None = _optional()
+    currency_code: str | None = _optional()
     confidence: float
     review: bool
     page: int
@@ -35,10 +36,28 @@ class Value(_Frozen):
     continued: list[Place] | None = _optional()
 
 
+ReasonCode = Literal[
+    "doubtful", "missing", "rival", "ambiguous", "invalid", "unfamiliar", "illegible", "error"
+]
+
+
+class Reason(_Frozen):
+    """Why a person should look at a document. A program goes by `code`."""
+
+    code: ReasonCode
+    field: str | None = _optional()
+    page: int | None = _optional()
+    message: str
+
+
 class Extraction(_Frozen):
     file: str
     pages: int
     fields: dict[str, list[Value]]
+    # For each field with no value, the chance that the document really has none.
+    absent: dict[str, float] = {}
+    review: bool = True
+    reasons: list[Reason] = []
 
 
 class Classification(_Frozen):
@@ -47,12 +66,19 @@ class Classification(_Frozen):
     label: str
     confidence: float
     review: bool
+    reasons: list[Reason] = []
     scores: dict[str, float]
 
 
 class Failure(_Frozen):
     file: str
     error: str
+    review: Literal[True] = True
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def reasons(self) -> list[Reason]:
+        return [Reason(code="error", message=self.error)]
 
 
 Record = Extraction | Classification | Failure

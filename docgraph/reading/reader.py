@@ -110,7 +110,8 @@ class Reader:
         found = self.ocr.recognise(image, self.language)
         lines = arrange(found.segments, found.slope)
         size = found.size[0] / scale, found.size[1] / scale
-        return Page(*size, lines, origin="ocr", turn=found.turn), found.blocks or []
+        page = Page(*size, lines, origin="ocr", turn=found.turn, doubt=found.doubt)
+        return page, found.blocks or []
 
     def _with_regions(self, file: PageFile, index: int, page: Page, known: list[Region]) -> Page:
         if self.layout is None:

@@ -23,6 +23,8 @@ class Recognition:
     slope: float = 0.0
     # The layout, without text, from an engine that finds it anyway.
     blocks: list[Region] | None = None
+    # See `Page.doubt`.
+    doubt: str | None = None
 
 
 class OcrEngine(Component, ABC):
