@@ -9,8 +9,8 @@ import numpy as np
 import regex
 from rapidfuzz.distance import Indel
 
-from docgraph.fields.numerals import shortest
 from docgraph.fields.text import fold
+from docgraph.fields.values.numerals import shortest
 
 Convention = Literal[
     "and for &",

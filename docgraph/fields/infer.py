@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import regex
 
 from docgraph.errors import ConfigError
-from docgraph.fields.align import align
+from docgraph.fields.alignment.labels import align
 from docgraph.fields.conventions import DURATION_CONVENTIONS, TEXT_CONVENTIONS, learn_conventions
 from docgraph.fields.notation import Column, learn_date_orders, learn_decimal_marks
 from docgraph.fields.schema import Field, FieldSetting, FieldType, Labels, Schema

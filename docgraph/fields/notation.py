@@ -12,7 +12,7 @@ from itertools import product
 
 import regex
 
-from docgraph.fields.align import align
+from docgraph.fields.alignment.labels import align
 from docgraph.fields.schema import Field, FieldSetting
 from docgraph.fields.text import plain
 from docgraph.fields.tokens import Tokens

@@ -6,12 +6,12 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from docgraph.fields.amounts import parse_amount
 from docgraph.fields.conventions import Convention, apply_conventions
-from docgraph.fields.dates import DateOrder, parse_date
-from docgraph.fields.durations import parse_duration
-from docgraph.fields.numerals import DecimalMark, shortest
 from docgraph.fields.text import fold, tidy
+from docgraph.fields.values.amounts import parse_amount
+from docgraph.fields.values.dates import DateOrder, parse_date
+from docgraph.fields.values.durations import parse_duration
+from docgraph.fields.values.numerals import DecimalMark, shortest
 
 FieldType = Literal["text", "date", "amount", "duration"]
 

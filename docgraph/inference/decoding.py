@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import torch
 from torch import Tensor
 
+from docgraph.fields.in_context import read_value
 from docgraph.fields.schema import Field, Schema
 from docgraph.fields.tokens import Span, Tokens
 from docgraph.nn.crf import FieldCrfs
@@ -88,12 +89,10 @@ def _pool(each: Field, tokens: Tokens, scored: dict[Span, float]) -> list[_Pool]
     """Add up the odds of spans that give the same value."""
     pools: dict[str, _Pool] = {}
     for span in sorted(scored, key=scored.__getitem__, reverse=True):
-        text = tokens.printed(span)
-        value = each.read(text)
-        key = each.key(value, text)
-        if key not in pools:
-            pools[key] = _Pool(key, readable=value is not None)
-        pools[key].spans.append(span)
+        read = read_value(each, tokens, span)
+        if read.key not in pools:
+            pools[read.key] = _Pool(read.key, readable=read.value is not None)
+        pools[read.key].spans.append(span)
     for pool in pools.values():
         pool.score = _log_sum([scored[span] for span in pool.spans])
     return sorted(pools.values(), key=lambda pool: pool.score, reverse=True)

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from docgraph.components import describe, rebuild
 from docgraph.document import Box
-from docgraph.fields.amounts import currency
+from docgraph.fields.in_context import read_value
 from docgraph.fields.schema import Field, Schema
 from docgraph.fields.tokens import Tokens
 from docgraph.graphs.builder import Reading
@@ -89,18 +89,18 @@ class Extractor(Model):
     def _value(
         self, tokens: Tokens, field: Field, candidate: Candidate, confidence: float
     ) -> Value:
-        text = tokens.printed(candidate.span)
-        value = field.read(text)
+        read = read_value(field, tokens, candidate.span)
         first, *rest = (
             Place(page=page, boxes=[Box(*(round(side, 4) for side in box)) for box in boxes])
-            for page, boxes in tokens.boxes(candidate.span).items()
+            for page, boxes in tokens.boxes(read.span).items()
         )
         return Value(
-            text=text,
-            value=value,
-            currency=currency(tokens, candidate.span) if field.type == "amount" else None,
+            text=read.text,
+            value=read.value,
+            currency=read.currency,
+            currency_code=read.currency_code,
             confidence=confidence,
-            review=value is None or self.calibration.needs_review(confidence),
+            review=not read.value or bool(read.doubt) or self.calibration.needs_review(confidence),
             page=first.page,
             boxes=first.boxes,
             continued=rest or None,

@@ -7,6 +7,7 @@ from torch import Tensor
 
 from docgraph.encoders.base import ImageEncoder, TextEncoder
 from docgraph.encoders.timm_crops import TimmCrops
+from docgraph.fields.alignment.labels import label_key
 from docgraph.fields.schema import Labels
 from docgraph.fields.tokens import Tokens
 from docgraph.graphs.builder import Reading
@@ -76,7 +77,7 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
         return self.model.decode(scores, [item.tokens for item in batch.items])
 
     def judge(self, item: ExtractionItem, outcome: Candidates) -> list[Verdict]:
-        keys, targets = self._keys(item.example.values), item.targets
+        keys, targets = self._keys(item.example.values, item.tokens), item.targets
         places = {(column, *span) for column, _, *span in targets.occurrences}
         verdicts = []
         for column, field in enumerate(self.model.schema.fields):
@@ -92,7 +93,7 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
     def settle(self, item: ExtractionItem, outcome: Candidates) -> Extraction:
         chosen = self.model.choose(outcome)
         given = {name: {each.key for each, _ in found} for name, found in chosen.items()}
-        self.scores.update(given, self._keys(item.example.values))
+        self.scores.update(given, self._keys(item.example.values, item.tokens))
         return self.model.record(item.reading, item.tokens, chosen)
 
     def conclude(self, split: str) -> dict[str, Tensor]:
@@ -104,9 +105,9 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
         self.scores.reset()
         return figures
 
-    def _keys(self, labels: Labels) -> dict[str, set[str]]:
+    def _keys(self, labels: Labels, tokens: Tokens | None = None) -> dict[str, set[str]]:
         return {
-            field.name: {field.label_key(value) for value in labels[field.name]}
+            field.name: {label_key(field, value, tokens) for value in labels[field.name]}
             for field in self.model.schema.fields
             if field.name in labels
         }

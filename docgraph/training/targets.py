@@ -7,7 +7,7 @@ from typing import Self
 import torch
 from torch import Tensor
 
-from docgraph.fields.align import align
+from docgraph.fields.alignment.labels import align
 from docgraph.fields.schema import Labels, Schema
 from docgraph.fields.tokens import Span, Tokens
 from docgraph.nn.spans import Occurrences

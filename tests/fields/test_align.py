@@ -3,7 +3,7 @@ import string
 
 import pytest
 
-from docgraph.fields.align import align, nearest_text
+from docgraph.fields.alignment.labels import align, nearest_text
 from docgraph.fields.schema import Field
 
 

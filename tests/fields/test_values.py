@@ -4,9 +4,9 @@ from decimal import Decimal
 
 import pytest
 
-from docgraph.fields.align import align
-from docgraph.fields.amounts import currency
+from docgraph.fields.alignment.labels import align
 from docgraph.fields.schema import Field, Schema
+from docgraph.fields.values.amounts import currency
 
 TEXT, DATE, AMOUNT, DURATION = (
     Field(name="x", type=kind) for kind in ("text", "date", "amount", "duration")

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from docgraph.datasets.examples import Example
-from docgraph.fields.align import align, nearest_text
+from docgraph.fields.alignment.labels import align, nearest_text
 from docgraph.fields.infer import infer_schema
 from docgraph.fields.schema import Field, FieldSetting, Schema
 from docgraph.fields.tokens import Tokens

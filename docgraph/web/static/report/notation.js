@@ -1,6 +1,6 @@
 // `fit` learns a table's day order and decimal mark from the table, so a value is safe only in a
 // form that every notation reads alike. What can be read in two ways is read here as the field's
-// pages write it, by the rules of fields/dates.py and fields/numerals.py.
+// pages write it, by the rules of fields/values/dates.py and fields/values/numerals.py.
 
 const NUMERIC_DATE =
   /(?<![\d./:-])(\d\d?) ?[-/. ] ?(\d\d?) ?[-/. ] ?(\d{4}|\d\d)(?!\d)|(?<!\d)(\d\d)(\d\d)(\d{4})(?!\d)/;

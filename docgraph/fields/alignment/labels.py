@@ -6,9 +6,9 @@ from functools import lru_cache
 import regex
 from rapidfuzz.distance import Levenshtein
 
-from docgraph.fields.align_typed import align_amount, align_date, align_duration
+from docgraph.fields.alignment.search import TextIndex
+from docgraph.fields.alignment.typed import align_amount, align_date, align_duration
 from docgraph.fields.schema import Field
-from docgraph.fields.search import TextIndex
 from docgraph.fields.text import CJK, fold, skeleton, tidy
 from docgraph.fields.tokens import Span, Tokens
 
@@ -28,6 +28,11 @@ def align(field: Field, value: str, tokens: Tokens) -> list[Span]:
     if field.read_label(value) is not None:
         return _apart(_BY_VALUE[field.type](field, value, tokens))
     return _apart(_index(tokens, fold).exact(fold(value)))
+
+
+def label_key(field: Field, value: str, tokens: Tokens | None) -> str:
+    """The key that `read_value` gives a right occurrence of the label in this document."""
+    return field.label_key(value)
 
 
 def nearest_text(value: str, tokens: Tokens) -> str:

@@ -7,8 +7,8 @@ from typing import Literal
 
 import regex
 
-from docgraph.fields.numerals import CHINESE_DIGIT, ORDINAL, chinese_digits, number_value
 from docgraph.fields.text import plain
+from docgraph.fields.values.numerals import CHINESE_DIGIT, ORDINAL, chinese_digits, number_value
 
 DateOrder = Literal["DMY", "MDY", "YMD"]
 

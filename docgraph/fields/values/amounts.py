@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 import regex
 
-from docgraph.fields.numerals import (
+from docgraph.fields.text import plain
+from docgraph.fields.tokens import Span, Tokens
+from docgraph.fields.values.numerals import (
     CARDINAL,
     CHINESE_DIGIT,
     CHINESE_NUMERAL,
@@ -18,8 +20,6 @@ from docgraph.fields.numerals import (
     number_value,
     shortest,
 )
-from docgraph.fields.text import plain
-from docgraph.fields.tokens import Span, Tokens
 
 _LONGEST = 200
 

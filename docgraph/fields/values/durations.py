@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import regex
 
-from docgraph.fields.numerals import (
+from docgraph.fields.text import plain
+from docgraph.fields.values.numerals import (
     CARDINAL,
     CHINESE_NUMERAL,
     ORDINAL,
@@ -14,7 +15,6 @@ from docgraph.fields.numerals import (
     number_value,
     shortest,
 )
-from docgraph.fields.text import plain
 
 _LONGEST = 80
 _MOST_YEARS = 999  # 2018年 is a date

@@ -6,13 +6,13 @@ from functools import lru_cache
 
 import regex
 
-from docgraph.fields.amounts import Amount, currency_extent, find_numbers, parse_amount
-from docgraph.fields.dates import DateOrder, find_dates
-from docgraph.fields.durations import find_durations, parse_duration
-from docgraph.fields.numerals import CHINESE_NUMERAL, DecimalMark, shortest
 from docgraph.fields.schema import Field
 from docgraph.fields.text import plain
 from docgraph.fields.tokens import Span, Tokens
+from docgraph.fields.values.amounts import Amount, currency_extent, find_numbers, parse_amount
+from docgraph.fields.values.dates import DateOrder, find_dates
+from docgraph.fields.values.durations import find_durations, parse_duration
+from docgraph.fields.values.numerals import CHINESE_NUMERAL, DecimalMark, shortest
 
 Stretch = tuple[int, int]  # offsets into a document's text
 
