@@ -16,6 +16,7 @@ COMMANDS = {
     "fit": ("train", "Train a model on labelled documents"),
     "test": ("train", "Score a run's model on its test documents"),
     "predict": ("predict", "Extract fields from files, or sort them"),
+    "read": ("read", "Print the text that is read from files, with no model"),
     "check": ("check", "Say what is wrong with a data set, before training"),
     "report": ("report", "Show predictions on their pages, to review and correct"),
     "serve": ("serve", "Serve a model over HTTP"),

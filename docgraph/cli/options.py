@@ -20,6 +20,10 @@ def parser_for(command: str) -> argparse.ArgumentParser:
     )
 
 
+def add_shard_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--shard", metavar="3/16", help="do one part of the files")
+
+
 def shard(text: str | None) -> slice:
     """`3/16` is every sixteenth item, from the third."""
     match = re.fullmatch(r"(\d+)/(\d+)", "1/1" if text is None else text)
@@ -30,12 +34,16 @@ def shard(text: str | None) -> slice:
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", help="a model folder, such as RUN/model")
-    parser.add_argument("--password", help="opens encrypted PDFs")
     parser.add_argument("--device", help="cpu, cuda or cuda:N; by default a GPU if there is one")
-    parser.add_argument("--workers", type=int, help="reading processes; by default one a core")
     parser.add_argument(
         "--trust_code", action="store_true", help="let the model name classes of other packages"
     )
+    add_reading_options(parser)
+
+
+def add_reading_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--password", help="opens encrypted PDFs")
+    parser.add_argument("--workers", type=int, help="reading processes; by default one a core")
     for limit in fields(Limits):
         parser.add_argument(
             f"--limits.{limit.name}",
@@ -52,14 +60,17 @@ def add_input_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--no_cache", action="store_true", help="keep no document text on disk")
 
 
+def limits_of(options: argparse.Namespace) -> Limits:
+    return Limits(**{each.name: getattr(options, f"limits.{each.name}") for each in fields(Limits)})
+
+
 def load_predictor(options: argparse.Namespace, cache: bool) -> "Predictor":
-    limits = {limit.name: getattr(options, f"limits.{limit.name}") for limit in fields(Limits)}
     return docgraph.load(
         options.model,
         device=options.device,
         password=options.password,
         workers=options.workers,
         cache=cache,
-        limits=Limits(**limits),
+        limits=limits_of(options),
         trust_code=options.trust_code,
     )

@@ -1,8 +1,7 @@
 """`docgraph predict`."""
 
 import logging
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,15 +9,14 @@ from typing import TYPE_CHECKING
 from docgraph.cli.options import (
     add_input_options,
     add_model_options,
+    add_shard_option,
     load_predictor,
     parser_for,
     shard,
 )
-from docgraph.errors import ConfigError
+from docgraph.cli.tally import Tally
 from docgraph.inference.destination import check_destination
 from docgraph.inference.output import SUFFIXES, Columns, json_line, write_records
-from docgraph.inference.records import Failure, Record
-from docgraph.reading.progress import track
 
 if TYPE_CHECKING:
     from docgraph.inference.model import Model
@@ -33,35 +31,23 @@ def run(command: str, arguments: Sequence[str]) -> int:
     parser.add_argument(
         "--out", type=Path, metavar="FILE", help=f"{', '.join(SUFFIXES)}; by default stdout"
     )
-    parser.add_argument("--shard", metavar="3/16", help="do one part of the files")
+    add_shard_option(parser)
     options = parser.parse_intermixed_args(arguments)
     part = shard(options.shard)
     if options.out:
         check_destination(options.out, SUFFIXES, options.paths, options.words)
-    counts = Counter[str]()
+    tally = Tally(options.paths, may_be_empty=bool(options.shard))
 
     with load_predictor(options, cache=not options.no_cache) as predictor:
         sources = islice(predictor.find(options.paths, options.words), part.start, None, part.step)
-
-        def records() -> Iterator[Record]:
-            for outcome in track(predictor.examine(sources), "Predicting"):
-                counts.update(done=1, failed=int(isinstance(outcome.record, Failure)))
-                yield outcome.record
-            # Raised from here, so that no empty file replaces the last results.
-            if not counts["done"] and not options.shard:
-                raise ConfigError(f"There are no documents in {', '.join(options.paths)}.")
-
+        records = tally.count((each.record for each in predictor.examine(sources)), "Predicting")
         if options.out:
-            write_records(records(), options.out, _columns(predictor.model))
-            log.info("Wrote %s (records: %d).", options.out, counts["done"])
+            write_records(records, options.out, _columns(predictor.model))
+            log.info("Wrote %s (records: %d).", options.out, tally.done)
         else:
-            for record in records():
+            for record in records:
                 print(json_line(record), flush=True)
-    if failed := counts["failed"]:
-        log.warning(
-            "%d of %d files could not be read; their records say why.", failed, counts["done"]
-        )
-    return 1 if failed else 0
+    return tally.conclude()
 
 
 def _columns(model: "Model") -> Columns:

@@ -12,6 +12,8 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+from pydantic import BaseModel
+
 from docgraph.fields.schema import Field
 from docgraph.inference.destination import replacing
 from docgraph.inference.records import Classification, Extraction, Failure, Record, Value
@@ -34,7 +36,7 @@ def _escaped(text: str) -> str:
     return _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
-def json_line(record: Record) -> str:
+def json_line(record: BaseModel) -> str:
     """The record on one line. pydantic's own JSON fails on a file name that is not UTF-8."""
     return _escaped(json.dumps(record.model_dump(), ensure_ascii=False, separators=(",", ":")))
 
