@@ -2,15 +2,15 @@
 
 import logging
 import os
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 import filetype
 
-from docgraph.errors import ConfigError, DocumentError
+from docgraph.errors import DocumentError
+from docgraph.reading.words_folder import WORDS_SUFFIXES, WordsFolder
 
 log = logging.getLogger(__name__)
 
@@ -21,8 +21,6 @@ DOCUMENT_SUFFIXES = frozenset(
     {".pdf", ".png", ".jpg", ".jpeg", ".jfif", ".webp", ".tif", ".tiff", ".bmp", ".gif"}
     | {".jp2", ".avif", ".heic", ".heif"}
 )
-# In order of preference, since Tesseract often leaves a plain .txt beside its other output.
-WORDS_SUFFIXES = (".hocr", ".tsv", ".html", ".xhtml", ".xml", ".txt", ".csv")
 _SIDECAR_SUFFIXES = frozenset({*WORDS_SUFFIXES, ".xlsx", ".json", ".jsonl", ".yaml", ".yml", ".md"})
 _STRAY_NAMES = frozenset({"thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "icon\r"})
 _HEAD_BYTES = 1024
@@ -35,6 +33,8 @@ class Source:
     path: Path
     words: Path | None = None
     name: str = ""
+    # Why `words` must not be taken for this file's.
+    words_fault: str | None = None
 
     def __post_init__(self) -> None:
         if not self.name:
@@ -84,41 +84,25 @@ def find_documents(
     paths: Iterable[str | Path], words: Path | None = None, plain_text: bool = False
 ) -> Iterator[Source]:
     """The files given, and the documents under the folders given, in sorted order."""
-    words_files = WordsFolder(words) if words else None
-    for given in map(str, paths):
-        root = Path(given)
-        if not os.path.isdir(root):  # noqa: PTH112 - Path.is_dir raises on a name too long
-            yield Source(root, words_files.match(root) if words_files else None, given)
-            continue
-        for path in _walk(root, plain_text, frozenset()):
-            name = os.path.join(given, path.relative_to(root))  # noqa: PTH118 - keeps "./"
-            yield Source(path, words_files.match(path) if words_files else None, name)
+    found = ((source, Path(given)) for given in paths for source in _under(str(given), plain_text))
+    if not words:
+        yield from (source for source, _ in found)
+        return
+    folder, listed = WordsFolder(words), list(found)
+    matches = folder.match({source.path: root for source, root in listed})
+    for source, _ in listed:
+        match = matches[source.path]
+        yield replace(source, words=match.path, words_fault=match.fault)
 
 
-class WordsFolder:
-    """The user's own OCR files, matched to documents by file stem."""
-
-    def __init__(self, folder: str | Path) -> None:
-        self.folder = Path(folder)
-        if not self.folder.is_dir():
-            raise ConfigError(f"{folder} is not a folder; --words takes a folder of OCR files.")
-        self._by_stem: dict[str, list[Path]] = defaultdict(list)
-        for path in sorted(self.folder.rglob("*")):
-            if path.suffix.lower() in WORDS_SUFFIXES and not is_stray(path):
-                self._by_stem[path.stem].append(path)
-
-    def match(self, document: Path) -> Path:
-        """The document's words file. If it has none, a path whose reading will say so."""
-
-        def rank(path: Path) -> tuple[int, int, int]:
-            # Where a stem repeats, the file in subfolders named like the document's is meant.
-            folders = path.relative_to(self.folder).parent.parts[::-1]
-            pairs = zip(folders, document.absolute().parent.parts[::-1], strict=False)
-            shared = sum(ours == theirs for ours, theirs in pairs)
-            return -shared, len(folders), WORDS_SUFFIXES.index(path.suffix.lower())
-
-        found = self._by_stem.get(document.stem) or self._by_stem.get(document.name)
-        return min(found, key=rank) if found else self.folder / f"{document.stem}.txt"
+def _under(given: str, plain_text: bool) -> Iterator[Source]:
+    root = Path(given)
+    if not os.path.isdir(root):  # noqa: PTH112 - Path.is_dir raises on a name too long
+        yield Source(root, name=given)
+        return
+    for path in _walk(root, plain_text, frozenset()):
+        name = os.path.join(given, path.relative_to(root))  # noqa: PTH118 - keeps "./"
+        yield Source(path, name=name)
 
 
 def _walk(folder: Path, plain_text: bool, above: frozenset[Path]) -> Iterator[Path]:

@@ -85,6 +85,8 @@ class Slot:
     def _words_digest(self, source: Source) -> tuple[int, str] | None:
         if source.words is None:
             return None
+        if source.words_fault:
+            raise DocumentError(source.words_fault)
         if not source.words.is_file():
             raise DocumentError(
                 f"There is no words file named {source.words.stem} in {source.words.parent}; "
