@@ -31,7 +31,7 @@ def run(command: str, arguments: Sequence[str]) -> int:
     for encoder in module.builder.encoders.values():
         encoder.fetch()
     if data.reader.layout:
-        data.reader.layout.fingerprint()
+        data.reader.layout.fetch()
     if models_only:
         log.info("The pretrained models are fetched.")
         return 0

@@ -10,6 +10,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
+import torch
 from lightning import Trainer
 from lightning.pytorch.strategies import DDPStrategy
 from lightning.pytorch.utilities import rank_zero_only
@@ -129,12 +130,16 @@ class TrainingCommand(Settings):
             "default_root_dir": str(self.folder.checkpoints),
             "enable_progress_bar": given.enable_progress_bar is not False and sys.stdout.isatty(),
         }
+        if given.accelerator == "auto" and not torch.cuda.is_available():
+            own["accelerator"] = "cpu"  # On Apple silicon, Lightning would choose MPS.
         try:
             trainer = self.instantiate_trainer(**own | overrides)
         except (MisconfigurationException, ValueError, TypeError, RuntimeError) as error:
             raise ConfigError(f"A trainer setting is wrong: {error}") from error
         if isinstance(trainer.strategy, DDPStrategy) and trainer.strategy._start_method != "popen":
             raise ConfigError("Each rank must run the whole command: use --trainer.strategy=ddp.")
+        if trainer.strategy.root_device.type == "mps":
+            raise ConfigError("MPS has no float64, which we need: use --trainer.accelerator=cpu.")
         if trainer.precision not in ("32-true", "16-mixed", "bf16-mixed"):
             raise ConfigError("trainer.precision is 32-true, bf16-mixed or 16-mixed.")
         # To Lightning, 1.0 is the whole epoch and 1 is one batch.

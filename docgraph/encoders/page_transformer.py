@@ -11,8 +11,8 @@ from torch import Tensor
 
 from docgraph.document import WHOLE_PAGE, Box
 from docgraph.encoders.base import ImageEncoder
-from docgraph.encoders.hub import from_pretrained
 from docgraph.encoders.pixels import crop, normalised
+from docgraph.hub import from_pretrained
 
 IMAGENET_MEAN = (0.485, 0.456, 0.406)
 IMAGENET_STD = (0.229, 0.224, 0.225)

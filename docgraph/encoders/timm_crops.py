@@ -13,9 +13,9 @@ from torch import Tensor
 
 from docgraph.document import WHOLE_PAGE, Box
 from docgraph.encoders.base import ImageEncoder
-from docgraph.encoders.hub import fetching
 from docgraph.encoders.pixels import crop, normalised
 from docgraph.errors import ConfigError
+from docgraph.hub import fetching
 
 CROPS_AT_A_TIME = 32
 WHOLE_PAGE_SIDE = 224

@@ -13,8 +13,8 @@ from torch.nn import functional
 from torch.utils.checkpoint import checkpoint
 
 from docgraph.encoders.base import Pieces, TextEncoder
-from docgraph.encoders.hub import from_pretrained
 from docgraph.errors import ConfigError
+from docgraph.hub import from_pretrained
 
 # Layout models such as LayoutLM take boxes on a grid of this size.
 BOX_GRID = 1000

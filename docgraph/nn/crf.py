@@ -40,19 +40,20 @@ def log_partition(
     identity = torch.eye(tags, dtype=torch.double, device=emissions.device)
     matrices = steps.double().exp().unsqueeze(-3) * weights[..., 1:, None, :]
     matrices = torch.where(mask[..., 1:, None, None], matrices, identity)
-    state = (start.double().exp() * weights[..., 0, :]).unsqueeze(-2)
-    closing = end.double().exp().unsqueeze(-1)
+    state = start.double().exp() * weights[..., 0, :]
+    closing = end.double().exp()
     while (length := matrices.shape[-3]) > 0:
         if length % 2:
             matrices, last = matrices.split([length - 1, 1], dim=-3)
-            closing = last.squeeze(-3) @ closing
-            scale = closing.detach().amax((-2, -1), keepdim=True)
-            closing, log_scale = closing / scale, log_scale + scale[..., 0, 0].log()
+            # Not `@`: on CUDA, its gradient would be compiled by Triton, which needs a C compiler.
+            closing = (last.squeeze(-3) * closing.unsqueeze(-2)).sum(-1)
+            scale = closing.detach().amax(-1, keepdim=True)
+            closing, log_scale = closing / scale, log_scale + scale[..., 0].log()
         left, right = matrices.unflatten(-3, (length // 2, 2)).unbind(-3)
         matrices = left @ right
         scale = matrices.detach().amax((-2, -1), keepdim=True)
         matrices, log_scale = matrices / scale, log_scale + scale[..., 0, 0].log().sum(-1)
-    return (state @ closing)[..., 0, 0].log() + log_scale
+    return (state * closing).sum(-1).log() + log_scale
 
 
 def span_tags(length: int) -> list[int]:

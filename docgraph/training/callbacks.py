@@ -72,6 +72,11 @@ class MovingAverage(WeightAveraging):
 
         super().__init__(multi_avg_fn=move)
 
+    def setup(self, trainer: Trainer, pl_module: LightningModule, stage: str) -> None:
+        # The average is made where the module is, and Lightning has not moved that yet.
+        pl_module.to(trainer.strategy.root_device)
+        super().setup(trainer, pl_module, stage)
+
 
 class StopAllRanks(Callback):
     """Stops at once on SIGTERM, where there are several ranks. The last checkpoint is whole.

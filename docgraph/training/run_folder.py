@@ -1,5 +1,6 @@
 """A run's folder: who may write to it, and what it remembers of the run."""
 
+import itertools
 import json
 import os
 import secrets
@@ -132,7 +133,7 @@ class RunFolder:
             return
         before, now = essential(yaml.safe_load(self.config.read_bytes())), essential(config)
         for key in sorted(before.keys() | now.keys()):
-            if before.get(key) != now.get(key):
+            if before.get(key) != now.get(key) and _was_known(key, before):
                 raise ConfigError(
                     f"{self.path} holds a fit with other settings: {key} is {before.get(key)!r} "
                     f"there and {now.get(key)!r} here. {elsewhere}"
@@ -161,6 +162,12 @@ def write_text(path: Path, text: str) -> None:
 def essential(config: dict[str, Any]) -> dict[str, Any]:
     """By dotted name, the settings that make a fit what it is."""
     return {key: value for key, value in _flatten(config).items() if not key.startswith(INCIDENTAL)}
+
+
+def _was_known(key: str, stored: dict[str, Any]) -> bool:
+    """Whether a stored config could have had this setting. Its release may have come before it."""
+    groups = itertools.accumulate(key.split("."), lambda group, name: f"{group}.{name}")
+    return key.startswith("data.fields") or any(group in stored for group in groups)
 
 
 def data_fingerprint(*splits: Sequence[Example]) -> str:

@@ -1,4 +1,4 @@
-# One GPU, with mixed precision. Before Ampere (V100, T4), add --trainer.precision=16-mixed.
+# One GPU, with mixed precision. On Turing (T4), add --trainer.precision=16-mixed.
 trainer:
   accelerator: gpu
   precision: bf16-mixed

@@ -109,5 +109,8 @@ def test_mixed_precision(docgraph, few_contracts, pages, tmp_path, hardware, tas
 def test_models_are_fetched_without_any_data(docgraph, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert "fetched" in docgraph("prepare", "--config=kie.yaml", "--models_only").err
+    layout = {"class_path": "TransformersLayout", "init_args": {"name": str(tmp_path)}}
+    options = "--config=classify.yaml", f"--data.reader.layout={layout}", "--models_only"
+    assert "Cannot load" in docgraph("prepare", *options, status=2).err
     wrong = "--model.image_encoder.name=nonesuch"
     assert "nonesuch" in docgraph("prepare", "-c", "kie.yaml", wrong, "--models_only", status=2).err

@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pytest
@@ -52,10 +53,26 @@ def test_new_weights_under_the_same_name_are_read_anew(tmp_path):
 
 def test_a_folder_with_no_model_is_a_wrong_setting(tmp_path):
     detector = TransformersLayout(str(tmp_path))
-    with pytest.raises(ConfigError, match="Cannot load the layout model"):
+    with pytest.raises(ConfigError, match="Cannot load the pretrained model"):
         read(write_pdf(tmp_path / "a.pdf"), Reader(layout=detector))
     with pytest.raises(ModelError, match="no weights"):
         detector.located(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        {"attn_implementation": "someone/kernel"},
+        {"_attn_implementation": "flash_attention_2"},
+        {"backbone_config": {"experts_implementation": "someone/kernel"}},
+        {"quantization_config": {"quant_method": "mxfp4"}},
+    ],
+)
+def test_a_config_that_names_a_kernel_is_refused(tmp_path, setting):
+    detector, config = save_detector(tmp_path), tmp_path / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | setting))
+    with pytest.raises(ConfigError, match="would fetch code"):
+        detector.fetch()
 
 
 def test_class_names_become_kinds():

@@ -28,6 +28,10 @@ class LayoutDetector(Component, ABC):
     def detect(self, page: PageView) -> list[Region]:
         """The page's regions in any order. The reader fills in their text."""
 
+    def fetch(self) -> None:
+        """Download whatever it will need, and fail now if that cannot be had."""
+        self.fingerprint()
+
     def fingerprint(self) -> object:
         """JSON data that changes whenever the regions would, for cache keys."""
         return describe(self)

@@ -7,6 +7,7 @@ from typing import Any
 
 from docgraph.document import Region
 from docgraph.errors import ConfigError, ModelError
+from docgraph.hub import from_pretrained
 from docgraph.reading.layout.base import LayoutDetector, PageView
 from docgraph.reading.layout.weights import BUNDLE, content_digest, region_kind
 from docgraph.reading.lines import clamp
@@ -40,6 +41,9 @@ class TransformersLayout(LayoutDetector):
             for box, label in zip(boxes.tolist(), found["labels"].tolist(), strict=True)
         ]
 
+    def fetch(self) -> None:
+        self._loaded()
+
     def fingerprint(self) -> object:
         return "transformers", self._content(), self.threshold
 
@@ -67,25 +71,11 @@ class TransformersLayout(LayoutDetector):
 @functools.lru_cache(maxsize=1)
 def _load(name: str, content: tuple[str, ...]) -> tuple[Any, Any]:
     from transformers import AutoImageProcessor, AutoModelForObjectDetection
-    from transformers.utils import logging
 
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        processor = AutoImageProcessor.from_pretrained(name, trust_remote_code=False)
-        model, report = AutoModelForObjectDetection.from_pretrained(
-            name,
-            trust_remote_code=False,
-            # A config could otherwise name an attention kernel, which is code from the hub.
-            attn_implementation="eager",
-            dtype="float32",
-            output_loading_info=True,
-        )
-    except (OSError, ValueError, RuntimeError) as error:
-        raise ConfigError(
-            f"Cannot load the layout model {name}: {str(error).splitlines()[0]} Give the name of "
-            "a transformers object detection model, or a folder that holds one."
-        ) from error
+    processor = from_pretrained(AutoImageProcessor, name)
+    model, report = from_pretrained(
+        AutoModelForObjectDetection, name, dtype="float32", output_loading_info=True
+    )
     if missing := report["missing_keys"]:
         raise ConfigError(
             f"The layout model {name} lacks weights such as {min(missing)}; "
