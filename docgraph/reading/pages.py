@@ -7,7 +7,7 @@ from PIL import Image
 from docgraph.document import Page
 from docgraph.reading.files import kind_of
 from docgraph.reading.options import ReadOptions
-from docgraph.reading.pdf import PdfFile
+from docgraph.reading.pdf.file import PdfFile
 from docgraph.reading.pictures import PictureFile, scaled, turned
 
 PageFile = PdfFile | PictureFile

@@ -17,7 +17,7 @@ from docgraph.reading.ocr.base import OcrEngine
 from docgraph.reading.ocr.rapid import RapidOcr
 from docgraph.reading.options import DEFAULT_OPTIONS, Limits, ReadOptions
 from docgraph.reading.pages import PageFile, open_pages, upright_image
-from docgraph.reading.pdf import PdfFile
+from docgraph.reading.pdf.file import PdfFile
 from docgraph.reading.plain_text import read_plain_text
 from docgraph.reading.store import Packed, Slot, file_errors, pack
 from docgraph.reading.words import read_words

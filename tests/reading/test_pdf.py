@@ -7,8 +7,8 @@ from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from docgraph.errors import DocumentError
 from docgraph.reading.files import Source
 from docgraph.reading.images import page_images
+from docgraph.reading.pdf.soundness import is_garbled
 from docgraph.reading.reader import Limits
-from docgraph.reading.soundness import is_garbled
 from tests.reading.making import LINES, ink_outside, read, scan, text_lines, write_pdf
 
 PROSE = "The receiving party shall keep this information secret for three years from that date."

@@ -12,8 +12,8 @@ import regex
 
 from docgraph.document import Box, Segment, Word
 from docgraph.reading.lines import UNSPACED, WIDE_GAP, clamp, is_unspaced
-from docgraph.reading.pdf_drawings import may_hide_text, picture_bounds, reveal_lone_characters
-from docgraph.reading.soundness import is_garbled
+from docgraph.reading.pdf.drawings import may_hide_text, picture_bounds, reveal_lone_characters
+from docgraph.reading.pdf.soundness import is_garbled
 
 # PDFium puts one of these in place of a hyphen that ends a line, and leaves out the line break.
 _HYPHEN_MARKS = "\x02\ufffe"

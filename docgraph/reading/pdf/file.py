@@ -12,7 +12,7 @@ from PIL import Image
 
 from docgraph.errors import DocumentError
 from docgraph.reading.options import Limits
-from docgraph.reading.pdf_text import TextLayer, read_text_layer
+from docgraph.reading.pdf.layer import TextLayer, read_text_layer
 from docgraph.reading.pictures import scaled
 
 # PDFium is not thread-safe, even across documents.
