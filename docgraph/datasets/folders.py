@@ -1,5 +1,6 @@
 """What lies in a data folder: its splits, and its label table."""
 
+import logging
 from pathlib import Path
 
 from docgraph.datasets.examples import Findings, listing
@@ -7,12 +8,15 @@ from docgraph.datasets.splitting import WHOLE
 from docgraph.errors import DataError
 from docgraph.reading.files import is_stray
 
+log = logging.getLogger(__name__)
+
 SPLIT_NAMES = {
     "train": ("train", "training"),
     "val": ("val", "valid", "validation"),
     "test": ("test", "testing"),
 }
-TABLE_NAMES = ("labels.csv", "labels.xlsx", "labels.jsonl")
+_USUAL_TABLES = ("labels.csv", "labels.xlsx", "labels.jsonl")
+TABLE_NAMES = (*_USUAL_TABLES, "labels.tsv", "labels.xls", "labels.ods")
 # The place for documents to try a model on, which training passes over without a word.
 UNSEEN = "unseen"
 
@@ -65,6 +69,12 @@ def split_folders(root: Path, findings: Findings, to_train: bool) -> dict[str, P
 
 def find_table(folder: Path) -> Path | None:
     tables = [path for path in entries(folder) if path.name.casefold() in TABLE_NAMES]
+    usual = [path for path in tables if path.name.casefold() in _USUAL_TABLES]
+    if len(usual) == 1:
+        # People keep the file that they exported their table from.
+        for other in (path for path in tables if path not in usual):
+            log.warning("%s is not read, as %s is beside it.", other, usual[0].name)
+        return usual[0]
     if len(tables) > 1:
         names = " and ".join(path.name for path in tables)
         raise DataError(f"{folder} has {names}. Keep one label table, and move the rest away.")
@@ -80,7 +90,7 @@ def no_table(folder: Path) -> DataError:
     ]
     hint = f" If {others[0]} is that table, save it under one of those names." if others else ""
     return DataError(
-        f"{folder} has no label table. Add labels.csv, labels.xlsx or labels.jsonl, "
+        f"{folder} has no label table. Add labels.csv (or .tsv, .xlsx, .xls, .ods, .jsonl), "
         f"with a `file` column and one column a field.{hint}"
     )
 

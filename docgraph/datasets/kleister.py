@@ -6,7 +6,7 @@ from pathlib import Path
 
 from docgraph.datasets.examples import Example, Findings
 from docgraph.datasets.splitting import Parts
-from docgraph.datasets.tables.text import read_text
+from docgraph.datasets.tables.text import check_file, read_text
 from docgraph.errors import DataError
 from docgraph.reading.files import find_documents
 
@@ -45,6 +45,7 @@ def read_kleister(root: Path, words: Path | None, findings: Findings) -> Parts:
 
 
 def _labelled_names(folder: Path) -> list[tuple[str, str]]:
+    check_file(folder / "in.tsv.xz")
     try:
         with lzma.open(folder / "in.tsv.xz", "rt", encoding="utf-8", newline="\n") as lines:
             names = [line.partition("\t")[0].strip() for line in lines if line.strip()]

@@ -1,29 +1,48 @@
 """Plain text files as documents, set as if typed on a page."""
 
 import itertools
+import math
+import re
 from pathlib import Path
 
-from bs4 import UnicodeDammit
+import charset_normalizer
 
 from docgraph.document import Box, Page, Region, Segment
+from docgraph.errors import DocumentError
 from docgraph.reading.lines import segment_from_text
 from docgraph.reading.options import Limits
 
 _LETTER_PAGE = 612.0, 792.0
 _COLUMNS, _ROWS = 80, 60
+# A terminal's colour codes, control characters other than spaces, and zero-width marks.
+INVISIBLE = re.compile(
+    r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]"
+)
 
 
 def read_text(path: Path) -> str:
-    """Decode by the byte order mark, or else by the first of these encodings that fits."""
-    encodings = ["utf-8", "gb2312", "windows-1252"]
-    # Given no bytes, it would log that it had replaced characters.
-    return UnicodeDammit(path.read_bytes() or b"\n", user_encodings=encodings).unicode_markup or ""
+    """The text of a table, a text file or a words file, with its line ends as they are."""
+    readings = charset_normalizer.from_bytes(
+        path.read_bytes(),
+        # Given every encoding to choose from, it gets short texts wrong.
+        cp_isolation=["utf_8", "utf_16", "cp1252", "gb18030"],
+        steps=64,
+        chunk_size=1024,
+        threshold=math.inf,  # Codes and sums look like a mess to it, and are none.
+        preemptive_behaviour=False,  # A text that mentions a charset need not be in it.
+    )
+    if not readings:
+        raise DocumentError(
+            f"{path.name} is not text in UTF-8, UTF-16, Windows-1252 or GBK. Save it as UTF-8."
+        )
+    # What is valid UTF-8 is meant so, though the library ranks â‚¬86.40 above €86.40.
+    return str(min(readings, key=lambda reading: reading.encoding != "utf_8"))
 
 
 def read_plain_text(path: Path, limits: Limits) -> list[Page]:
     """One page, or one for each form feed. Paragraphs are regions."""
     limits.check_pages(path.stat().st_size // (_COLUMNS * _ROWS))
-    sheets = read_text(path).rstrip().split("\f")
+    sheets = INVISIBLE.sub("", read_text(path)).rstrip().split("\f")
     limits.check_pages(len(sheets))
     return [_page(sheet) for sheet in sheets]
 

@@ -16,7 +16,7 @@ from docgraph.reading.files import Kind, Source, kind_of
 from docgraph.reading.options import ReadOptions
 
 # Raise a number when files of that kind come to be read differently.
-_REVISIONS: dict[Kind, int] = {"pdf": 4, "image": 2, "text": 2}
+_REVISIONS: dict[Kind, int] = {"pdf": 4, "image": 2, "text": 3}
 _WORDS_REVISION = 2
 
 _PAGE = TypeAdapter(Page)

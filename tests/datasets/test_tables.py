@@ -2,6 +2,7 @@ import csv
 import datetime
 import io
 import json
+import os
 import random
 import unicodedata
 import zipfile
@@ -9,6 +10,7 @@ import zipfile
 import openpyxl
 import pytest
 
+from docgraph.datasets.folders import TABLE_NAMES, find_table
 from docgraph.datasets.tables.excel_formats import cell_text
 from docgraph.datasets.tables.table import read_table
 from docgraph.datasets.tables.text import MAX_BYTES
@@ -71,6 +73,8 @@ SAME_AS_CLEAN = {
     "header again": CLEAN.replace("b.pdf", "\ufefffile,company,total,number\nb.pdf"),
     "pandas index": "," + CLEAN.replace("a.pdf", "0,a.pdf").replace("b.pdf", "1,b.pdf"),
     "invisible": CLEAN.replace("NA", "\x1b[32mNA\x1b[0m\u200b\x00"),
+    "no last line break": CLEAN.strip(),
+    **{name: CLEAN.encode(name) for name in ("cp1252", "utf-16")},
     "line break": CLEAN.replace("Nord, ", "Nord,\n"),
 }
 
@@ -80,6 +84,41 @@ def test_csv_as_people_save_it(tmp_path, text):
     table = read(tmp_path, text)
     assert table.columns == ("company", "total", "number")
     assert contents(table) == ROWS
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "encoding"),
+    [
+        ("total", "€86.40", "utf-8"),
+        ("area", "20 m²", "utf-8-sig"),
+        ("total", "£9.00", "cp1252"),
+        ("Größe", "1.209 €", "cp1252"),
+        ("乙方", "广州机械厂", "gbk"),
+        ("乙方", "Weiß & Söhne", "utf-16"),
+    ],
+)
+@pytest.mark.parametrize(("suffix", "separator"), [(".csv", ","), (".tsv", "\t")])
+def test_a_short_table_in_excels_encodings(tmp_path, name, value, encoding, suffix, separator):
+    text = f"file{separator}{name}\r\n0001.pdf{separator}{value}\r\n"
+    assert contents(read(tmp_path, text.encode(encoding), suffix)) == [
+        ("0001.pdf", {name: (value,)})
+    ]
+
+
+@pytest.mark.parametrize("name", TABLE_NAMES)
+def test_a_named_pipe_is_refused_and_not_waited_for(tmp_path, name):
+    os.mkfifo(tmp_path / name)
+    with pytest.raises(DataError, match="no ordinary file"):
+        read_table(find_table(tmp_path))
+
+
+def test_a_table_goes_before_the_file_that_it_was_exported_from(tmp_path):
+    for name in ("labels.ods", "labels.csv"):
+        (tmp_path / name).touch()
+    assert find_table(tmp_path).name == "labels.csv"
+    (tmp_path / "labels.csv").rename(tmp_path / "labels.tsv")
+    with pytest.raises(DataError, match="Keep one label table"):
+        find_table(tmp_path)
 
 
 def test_rows_are_numbered_as_a_spreadsheet_shows_them(tmp_path):
@@ -92,7 +131,8 @@ def test_rows_are_numbered_as_a_spreadsheet_shows_them(tmp_path):
     ("cell", "values"),
     [
         ('["A, Ltd", "B", "B", ""]', ("A, Ltd", "B")),
-        ("['A', \"B's\"]", ("A", "B's")),
+        ("[1] Supply", ("[1] Supply",)),
+        ("[2024-01]", ("[2024-01]",)),
         ("[1.50, 2]", ("1.50", "2")),
         ("[]", None),
         ("[Draft] Supply", ("[Draft] Supply",)),
@@ -123,10 +163,11 @@ def test_cells(tmp_path, cell, values):
         ("file,x\na,#REF!\n", "row 2, 'x'.*spreadsheet error"),
         ("file,x\na,1.23457E+11\n", "has rounded"),
         ("file,Due date\na,43459\n", "count of days"),
-        ("file;x\na;[“A”, “B”]\n", "straight quotes"),
+        ("file;x\na;[“A”, “B”]\n", "straight double quotes"),
         ('file;x\na;["A" "B"]\n', "not a JSON list"),
-        (CLEAN.encode("cp1252"), "CSV UTF-8"),
-        (CLEAN.encode("utf-16"), "CSV UTF-8"),
+        ("file;x\na;['A', 'B']\n", "not a JSON list"),
+        ("file,x,y\na,1,2\nb,Bo", "middle of row 3"),
+        (b"file,x\na,\x81\x00\n", "Save it as UTF-8"),
     ],
 )
 def test_an_ambiguous_csv_gets_its_row_and_cause(tmp_path, text, message):
@@ -227,9 +268,10 @@ def test_an_ambiguous_workbook_gets_a_message(tmp_path, change, message):
         read_book(tmp_path, book)
 
 
-def test_a_file_that_is_no_workbook(tmp_path):
-    with pytest.raises(DataError, match=r"save it again as \.xlsx"):
-        read(tmp_path, CLEAN, ".xlsx")
+@pytest.mark.parametrize("suffix", [".xlsx", ".xls", ".ods"])
+def test_a_file_that_is_no_workbook(tmp_path, suffix):
+    with pytest.raises(DataError, match=f"save it again as {suffix},"):
+        read(tmp_path, CLEAN, suffix)
 
 
 def test_tables_past_the_limits_are_refused(tmp_path, monkeypatch):
@@ -240,7 +282,7 @@ def test_tables_past_the_limits_are_refused(tmp_path, monkeypatch):
     with pytest.raises(DataError, match="1,000 columns"):
         read(tmp_path, ",".join(["file", *map(str, range(1001))]))
 
-    monkeypatch.setattr("docgraph.datasets.tables.xlsx_table.MAX_BYTES", 2**20)
+    monkeypatch.setattr("docgraph.datasets.tables.workbook.MAX_BYTES", 2**20)
     with zipfile.ZipFile(tmp_path / "labels.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("sheet.xml", bytes(2**21))
     with pytest.raises(DataError, match="unpacked"):

@@ -41,7 +41,7 @@ def test_hocr_with_lines_alone(tmp_path):
     ("words", "cause"),
     [
         (b"just some text", "line 1 does not start with 8 numbers"),
-        (b"\xff\x00\x81\x9d\xfe", "line 1"),
+        (b"\xff\x00\x81\x9d\xfe", "is not text"),
         (b"nan,0,9,0,9,9,0,9,a", "line 1"),
         (b"900,900,990,900,990,920,900,920,a", "outside the page"),
         (b"<div class='ocr_page' title='bbox 0 0 9 9'><span", "ends in the middle"),
@@ -62,10 +62,12 @@ def test_words_must_cover_every_page(tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "encoding"),
-    [("‘a’ — ¢ é»", "utf-8"), ("Grüße", "utf-16"), ("Grüße", "cp1252"), ("合同金额", "gbk")],
+    [("‘a’ — ¢ é»", "utf-8"), ("Grüße", "utf-16"), ("Größe", "cp1252"), ("合同金额", "gbk")],
 )
 def test_plain_text_has_lines_and_paragraphs(tmp_path, text, encoding):
-    (path := tmp_path / "a.txt").write_bytes(f"BMW\r\n  {text}\r\n \r\nEnd\n\f".encode(encoding))
+    (path := tmp_path / "a.txt").write_bytes(
+        f"\x1b[1mBMW\x00\r\n  {text}\r\n \r\nEnd\n\f".encode(encoding)
+    )
     [page] = read(path).pages
     assert text_lines(page) == ["BMW", text, "End"]
     assert [region.text for region in page.regions] == [f"BMW\n{text}", "End"]

@@ -1,1 +1,1 @@
-"""Label tables as people type and save them: CSV, xlsx and JSON Lines."""
+"""Label tables as people type and save them: CSV, workbooks and JSON Lines."""

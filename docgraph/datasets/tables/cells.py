@@ -1,17 +1,17 @@
 """One cell to its values. A ValueError's text says what is wrong, and the caller adds where."""
 
-import ast
 import json
 import re
 import unicodedata
 from decimal import Decimal
 from typing import Any
 
-# A terminal's colour codes, control characters other than spaces, and zero-width marks.
-_INVISIBLE = re.compile(
-    r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]"
+from docgraph.reading.plain_text import INVISIBLE
+
+# How a list starts, or one that was meant to be. "[Draft] Supply" and "[1] Supply" are texts.
+_LIST = re.compile(
+    r"""\[\s*(["'“”‘’„{]|\]$|(-?(0|[1-9]\d*)(\.\d+)?|null|NaN|true|false)\s*(,.*)?\]$)""", re.S
 )
-_LIST_OF_TEXTS = re.compile(r"""\[\s*["'“”‘’„]""")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!|#{3,})")
 _SCIENTIFIC = re.compile(r"-?\d[.,](?P<decimals>\d+)[Ee](?P<exponent>[+-]\d\d)")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -19,7 +19,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 def tidy(text: str) -> str:
     """Composed Unicode and single spaces, without the invisible marks that pasting brings."""
-    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+    return " ".join(unicodedata.normalize("NFC", INVISIBLE.sub("", text)).split())
 
 
 def parse_json(text: str) -> Any:
@@ -41,7 +41,7 @@ def parse_json(text: str) -> Any:
 
 def cell_values(cell: object) -> tuple[str, ...]:
     """No value for an empty cell, several for a list, else one."""
-    if isinstance(cell, str):
+    if isinstance(cell, str) and _LIST.match(cell.strip()):
         cell = _as_list(cell.strip())
     values = map(_value, cell if isinstance(cell, list) else [cell])
     return tuple(dict.fromkeys(filter(None, values)))
@@ -61,25 +61,13 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _as_list(text: str) -> object:
-    if not text.startswith("["):
-        return text
     try:
         return parse_json(text)
     except ValueError:
-        if not _LIST_OF_TEXTS.match(text):
-            return text  # such as "[Draft] Supply agreement"
-    try:
-        # pandas writes a list as Python does, in single quotes.
-        items = ast.literal_eval(text)
-    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-        items = None
-    # Python joins strings that lack a comma between them, so take only what it would write itself.
-    if isinstance(items, list) and repr(items).replace(" ", "") == text.replace(" ", ""):
-        return items
-    raise ValueError(
-        f'{text[:80]!r} is not a JSON list. Write it like ["one", "two"], with straight quotes, '
-        "or give each value a row of its own"
-    )
+        raise ValueError(
+            f'{text[:80]!r} is not a JSON list. Write it like ["one", "two"], with straight '
+            "double quotes, or give each value a row of its own"
+        ) from None
 
 
 def _value(item: object) -> str:

@@ -1,4 +1,4 @@
-"""Read a CSV file. The separator is the one that gives a header with a `file` column."""
+"""Read a CSV or TSV file. The separator is the one that gives a header with a `file` column."""
 
 import csv
 import io
@@ -17,7 +17,8 @@ _GUARD = re.compile(r"^'(?=[=+\-@])")
 
 
 def read_csv(path: Path) -> Iterator[Record]:
-    lines = io.StringIO(read_text(path))
+    text = read_text(path)
+    lines = io.StringIO(text)
     first, separator = _find_header(path, lines)
     rows: list[tuple[int, list[str]]] = []
     number = first - 1
@@ -34,6 +35,8 @@ def read_csv(path: Path) -> Iterator[Record]:
             'not closed; inside a quoted cell, write each one twice: "".'
         ) from None
     _check_widths(path, rows, separator)
+    if not text.endswith("\n"):
+        _check_whole(path, rows[0][1], *rows[-1])
     return grid_records(path, rows)
 
 
@@ -50,6 +53,16 @@ def _find_header(path: Path, lines: io.StringIO) -> tuple[int, str]:
             lines.seek(start)
             return number, max(fitting, key=lambda separator: len(readings[separator]))
     raise no_header(path)
+
+
+def _check_whole(path: Path, header: list[str], number: int, cells: list[str]) -> None:
+    """The cells that a cut-off file lacks would say that its last document lacks their fields."""
+    if any(name.strip() for name in header[len(cells) :]):
+        raise DataError(
+            f"{path} ends in the middle of row {number}, which has {len(cells)} cells where the "
+            f"header has {len(header)}. If the file was cut off, copy it again. If the other "
+            "cells are empty, end the row with a line break."
+        )
 
 
 def _check_widths(path: Path, rows: list[tuple[int, list[str]]], separator: str) -> None:

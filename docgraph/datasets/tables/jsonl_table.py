@@ -13,12 +13,10 @@ from docgraph.errors import DataError
 def read_jsonl(path: Path) -> Iterator[Record]:
     # Not str.splitlines, which also breaks at characters that a JSON string may hold.
     for number, line in enumerate(io.StringIO(read_text(path)), 1):
-        # Joining two files leaves a byte order mark inside; a list leaves its commas.
-        line = line.strip().removeprefix("\ufeff").removesuffix(",")
-        if not line:
+        if not line.strip():
             continue
         try:
-            record = parse_json(line)
+            record = parse_json(line.strip())
             if not isinstance(record, dict):
                 raise ValueError("it is no JSON object")
         except ValueError as error:

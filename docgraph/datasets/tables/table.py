@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 
 from docgraph.datasets.tables.cells import cell_values, tidy
@@ -11,6 +12,7 @@ from docgraph.datasets.tables.csv_table import read_csv
 from docgraph.datasets.tables.grid import FILE_COLUMNS, Record, column_key
 from docgraph.datasets.tables.jsonl_table import read_jsonl
 from docgraph.datasets.tables.text import MAX_COLUMNS, MAX_ROWS, too_large
+from docgraph.datasets.tables.workbook import read_workbook
 from docgraph.errors import DataError
 
 # Any of these can be a real value, like a company called NA, so they are kept and pointed out.
@@ -72,10 +74,10 @@ def read_table(path: Path) -> Table:
 
 def _records(path: Path) -> Iterator[Record]:
     suffix = path.suffix.casefold()
-    if suffix == ".xlsx":
-        from docgraph.datasets.tables.xlsx_table import read_xlsx  # openpyxl is slow to import
-
-        return read_xlsx(path)
+    if suffix in (".xlsx", ".xls", ".ods"):
+        # Their libraries are slow to import.
+        sheets = import_module(f"docgraph.datasets.tables.{suffix[1:]}_sheets")
+        return read_workbook(path, sheets.open_sheets)
     return read_jsonl(path) if suffix == ".jsonl" else read_csv(path)
 
 

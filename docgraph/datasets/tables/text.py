@@ -1,8 +1,10 @@
 """Open a label file, within the limits."""
 
+import stat
 from pathlib import Path
 
-from docgraph.errors import DataError
+from docgraph.errors import DataError, DocumentError
+from docgraph.reading import plain_text
 
 MAX_BYTES = 200 * 2**20  # of a file, and of a workbook's unpacked contents
 MAX_ROWS = 1_000_000
@@ -16,24 +18,24 @@ def too_large(path: Path, limit: str) -> DataError:
     )
 
 
-def check_size(path: Path) -> None:
+def check_file(path: Path) -> None:
     try:
-        size = path.stat().st_size
+        status = path.stat()
     except OSError as error:
         raise DataError(f"{path} cannot be opened: {error.strerror}.") from None
-    if size > MAX_BYTES:
+    # Opening a pipe would wait for a writer, and a device may never end.
+    if not stat.S_ISREG(status.st_mode):
+        raise DataError(f"{path} is no ordinary file. Save the labels as a file of that name.")
+    if status.st_size > MAX_BYTES:
         raise too_large(path, f"{MAX_BYTES // 2**20} MB")
 
 
 def read_text(path: Path) -> str:
     """The file's text, with every kind of line end as a line feed."""
-    check_size(path)
+    check_file(path)
     try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise DataError(
-            f"{path} is not UTF-8 text. Save it as UTF-8: in Excel, choose Save As and "
-            '"CSV UTF-8", or save it as a workbook named labels.xlsx.'
-        ) from None
+        return plain_text.read_text(path).replace("\r\n", "\n").replace("\r", "\n")
+    except DocumentError as error:
+        raise DataError(f"In {path.parent}, {error}") from None
     except OSError as error:
         raise DataError(f"{path} cannot be opened: {error.strerror}.") from None
