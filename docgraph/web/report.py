@@ -1,6 +1,5 @@
 """The report: one HTML file with every document, to review and correct in a browser."""
 
-import secrets
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -8,11 +7,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from docgraph.datasets.matching import fold
+from docgraph.document import Document
 from docgraph.inference.classifier import Classifier
 from docgraph.inference.destination import replacing
 from docgraph.inference.extractor import Extractor
 from docgraph.inference.predictor import Outcome, Predictor
 from docgraph.inference.records import Extraction, Failure, Record
+from docgraph.reading.cache import file_digest
 from docgraph.reading.files import Source
 from docgraph.reading.pool import usable_cores
 from docgraph.reading.progress import track
@@ -22,7 +23,10 @@ from docgraph.web.report_pages import describe_pages, pictures
 # By default the documents share about so many pictures, which a browser opens in seconds.
 _PICTURES = 1000
 _LEAST_PICTURES = 2
-_SCRIPTS = ("notation", "state", "labels", "pages", "selection", "panel", "list", "matrix", "main")
+_SCRIPTS = (
+    *("notation", "state", "storage", "dialog", "labels", "csv", "loading"),
+    *("pages", "selection", "panel", "list", "matrix", "main"),
+)
 
 
 class _Entry(NamedTuple):
@@ -61,6 +65,7 @@ def write_report(
             pages[index] |= picture
         summary["shapes"] = [round(page.height / page.width, 4) for page in document.pages]
         summary["folder"] = folder_class(source.path, folders, classes)
+        summary["digest"] = _digest(source, document)
         return _Entry(summary, pages)
 
     def entries() -> Iterator[_Entry]:
@@ -77,8 +82,6 @@ def write_report(
                 yield pending.popleft().result()
 
     about = {
-        # Names this report's corrections in the browser, apart from any other report's.
-        "id": secrets.token_hex(8),
         "fields": [field.model_dump() for field in fields],
         "classes": classes,
         "global_node": getattr(model.builder, "global_node", False),
@@ -88,6 +91,14 @@ def write_report(
     with replacing(out) as partial, partial.open("w", encoding="utf-8") as file:
         file.writelines(pieces)
     return failures
+
+
+def _digest(source: Source, document: Document) -> str:
+    """What the browser keeps a document's corrections under, whatever its name or model."""
+    try:
+        return file_digest(source.path)
+    except OSError:  # It has gone since it was read. No other content has this key either.
+        return document.key
 
 
 def _pages_with_values(record: Record) -> Iterator[int]:

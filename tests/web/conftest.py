@@ -3,20 +3,39 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from docgraph.datasets.tables.table import read_table
+
 # Other tests share the cores.
 expect.set_options(timeout=30_000)
 
 
-# For a module only: Playwright holds an event loop in the main thread while it runs.
-@pytest.fixture(scope="module")
-def browser():
+@pytest.fixture(scope="session")
+def chromium():
+    """The options to launch it with."""
     found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
     if not (executable := next(found, None)):
         pytest.skip("Chromium is not installed.")
-    with sync_playwright() as playwright:
-        options = {"executable_path": executable, "args": ["--disable-background-networking"]}
-        with playwright.chromium.launch(**options) as browser:
-            yield browser
+    return {"executable_path": executable, "args": ["--disable-background-networking"]}
+
+
+# For a module only: Playwright holds an event loop in the main thread while it runs.
+@pytest.fixture(scope="module")
+def browser(chromium):
+    with sync_playwright() as playwright, playwright.chromium.launch(**chromium) as browser:
+        yield browser
+
+
+@pytest.fixture
+def downloaded():
+    """`downloaded(page, folder)` saves a report's labels there, and reads them as `fit` does."""
+
+    def downloaded(page, folder):
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Download labels").click()
+        download.value.save_as(folder / download.value.suggested_filename)
+        return read_table(folder / "labels.csv")
+
+    return downloaded
 
 
 @pytest.fixture

@@ -43,19 +43,15 @@ def report(docgraph, extraction_run, inbox):
 
 @pytest.fixture(scope="module")
 def records(docgraph, extraction_run, inbox):
-    """The readable ones, least confident first."""
+    """The readable ones, in the report's order."""
+
+    def rank(record):
+        found = [each["confidence"] for values in record["fields"].values() for each in values]
+        empty = [record["absent"].get(name, 0) for name, v in record["fields"].items() if not v]
+        return not record["review"], min(found + empty)
+
     found = docgraph("predict", extraction_run / "model", inbox, status=1).records
-    return sorted(
-        (record for record in found if "fields" in record),
-        key=lambda record: min(each["confidence"] for v in record["fields"].values() for each in v),
-    )
-
-
-def downloaded(page, folder):
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download labels").click()
-    download.value.save_as(folder / download.value.suggested_filename)
-    return read_table(folder / "labels.csv")
+    return sorted((record for record in found if "fields" in record), key=rank)
 
 
 def examples_of(splits):
@@ -63,7 +59,7 @@ def examples_of(splits):
 
 
 def test_fit_reads_a_table_that_was_corrected_by_keyboard(
-    page, report, records, inbox, docgraph, tmp_path
+    page, report, records, inbox, docgraph, downloaded, tmp_path
 ):
     page.goto(report.as_uri())
     expect(page.locator("#name")).to_have_text(records[0]["file"])
@@ -75,6 +71,8 @@ def test_fit_reads_a_table_that_was_corrected_by_keyboard(
     expect(page.locator("#status")).to_contain_text("1 of 5 checked · 1 corrected · 1 unreadable")
 
     data = shutil.copytree(inbox, tmp_path / "data")
+    assert len(downloaded(page, data).rows) == 1
+    page.select_option("#rows", "all")
     assert downloaded(page, data).columns == tuple(records[0]["fields"])
     wanted = {
         Path(record["file"]).name: {
@@ -105,7 +103,9 @@ def test_it_shows_boxes_and_the_graph_and_loads_nothing(page, report, records):
 
     [record] = [record for record in records if MARKUP in record["file"]]
     least = {n: min(each["confidence"] for each in v) for n, v in record["fields"].items() if v}
-    assert page.locator("h3").all_inner_texts()[: len(least)] == sorted(least, key=least.get)
+    doubted = {reason.get("field") for reason in record["reasons"]}
+    shown = [name for name in page.locator("h3").all_inner_texts() if name in least]
+    assert shown == sorted(least, key=lambda name: (name not in doubted, least[name]))
     page.keyboard.press("1")
     value = record["fields"]["party_a"][0]
     mark = page.locator(".value.active").first.bounding_box()
@@ -137,7 +137,7 @@ def test_words_are_taken_from_the_page_and_the_change_is_undone(page, report):
     expect(party_b).to_have_value(before)
 
 
-def test_a_reload_warns_and_keeps_the_corrections(page, report, tmp_path):
+def test_a_reload_warns_and_keeps_the_corrections(page, report, downloaded, tmp_path):
     warnings = []
     page.on("dialog", lambda dialog: (warnings.append(dialog.type), dialog.accept()))
     page.goto(report.as_uri())
@@ -147,7 +147,6 @@ def test_a_reload_warns_and_keeps_the_corrections(page, report, tmp_path):
     expect(page.get_by_role("textbox", name="party_a")).to_have_value("Typed by me")
     assert warnings == ["beforeunload"]
 
-    page.select_option("#rows", "checked")
     assert len(downloaded(page, tmp_path).rows) == 1
     expect(page.locator("#status")).to_contain_text("1 corrected but unchecked left out")
     page.select_option("#rows", "all")
@@ -178,7 +177,9 @@ def test_a_long_document_is_drawn_only_near_the_screen(
     assert page.locator(".sheet").nth(bare).locator("text").count() > 5
 
 
-def test_a_class_is_corrected_and_counted(page, docgraph, classification_run, pages, tmp_path):
+def test_a_class_is_corrected_and_counted(
+    page, docgraph, classification_run, pages, downloaded, tmp_path
+):
     data = shutil.copytree(pages / "train", tmp_path / "data")
     for name in ("form", "invoice", "report"):
         shutil.rmtree(data / name)
@@ -200,7 +201,12 @@ def test_a_class_is_corrected_and_counted(page, docgraph, classification_run, pa
     page.get_by_role("button", name=f"{chosen}, predicted as {predicted}").click()
     expect(page.locator("#list button:visible", has_text="note.txt")).to_have_count(1)
 
+    page.select_option("#rows", "all")
     assert downloaded(page, data).columns == ("label",)
+    page.reload()
+    expect(page.locator("#status")).to_contain_text("0 of 11 checked · 1 corrected")
+    page.set_input_files("#table", data / "labels.csv")
+    expect(page.locator("#status")).to_contain_text("11 of 11 checked · 1 corrected")
     examples = examples_of(load_classification(data, SplitSettings()))
     assert examples.pop("note.txt").label == chosen
     assert [each.label == each.source.path.parent.name for each in examples.values()] == [True] * 10

@@ -166,7 +166,13 @@ def test_its_pages_work_and_load_nothing_from_elsewhere(client, page, contract):
     )
     expect(page.locator("section", has_text="<b>a.pdf").locator("table")).to_contain_text("party_a")
     expect(page.locator(".error")).to_contain_text("not a PDF")
+    record = client.post("/predict", files={"file": ("a.pdf", contract.read_bytes())}).json()
+    verdict = "To review" if record["review"] else "Needs no review"
+    expect(page.locator(".doubt, .good")).to_have_text(verdict)
+    expect(page.locator("li")).to_have_text([reason["message"] for reason in record["reasons"]])
     page.get_by_role("link", name="The API").click()
+    expect(page.locator("#Extraction th")).to_contain_text(["absent", "review", "reasons"])
+    expect(page.locator("#Reason")).to_contain_text("one of doubtful, missing")
     expect(page.locator("main")).to_contain_text("POST /predict")
     assert all(url.startswith(str(client.base_url)) for url in requests)
 

@@ -25,16 +25,22 @@ function describe(record) {
     ? tableOf(["Field", "Value", "Page", "Confidence"], valueRows(record))
     : tableOf(["Class", "Score"], scoreRows(record));
   const source = html("pre", {}, JSON.stringify(record, null, 2));
-  return [table, html("details", {}, html("summary", {}, "The record as JSON"), source)];
+  const verdict = html("p", { class: record.review ? "doubt" : "good" }, record.review ? "To review" : "Needs no review");
+  const reasons = html("ul", {}, record.reasons.map((reason) => html("li", {}, reason.message)));
+  return [verdict, reasons, table, html("details", {}, html("summary", {}, "The record as JSON"), source)];
 }
 
 const confidenceOf = (each) => percent(each.confidence) + (each.review ? ", review" : "");
 
 function valueRows(record) {
   return Object.entries(record.fields).flatMap(([name, values]) => {
-    if (!values.length) return [[name, html("span", { class: "muted" }, "not found"), "", ""]];
+    if (!values.length) {
+      const review = record.reasons.some((reason) => reason.field === name);
+      const sureness = name in record.absent ? confidenceOf({ confidence: record.absent[name], review }) : "";
+      return [[name, html("span", { class: "muted" }, "not found"), "", sureness]];
+    }
     return values.map((each) => {
-      const shown = each.value === null ? [each.text] : [each.currency, each.value];
+      const shown = each.value === null ? [each.text] : [each.currency_code ?? each.currency, each.value];
       return [name, shown.filter(Boolean).join(" "), String(each.page), confidenceOf(each)];
     });
   });

@@ -37,6 +37,5 @@ function download() {
   setTimeout(() => URL.revokeObjectURL(address), 60_000);
   const leftOut = readable.filter((doc) => !all && doc.corrected && !doc.checked).length;
   session.unsaved = leftOut > 0;
-  remember();
   showStatus(leftOut ? `${leftOut} corrected but unchecked left out` : "downloaded");
 }

@@ -1,8 +1,12 @@
-// The list of documents, least confident first, and its filters.
+// The list of documents, those to review first, and its filters.
+
+const reasonCodes = (doc) => [...new Set(doc.record.reasons.map((reason) => reason.code))];
 
 const FILTERS = {
   "All": () => true,
-  "To review": (doc) => doc.review && !doc.checked,
+  "To review": (doc) => doc.record.review && !doc.checked,
+  ...Object.fromEntries([...new Set(readable.flatMap(reasonCodes))].sort().map((code) =>
+    [`To review: ${code}`, (doc) => !doc.checked && reasonCodes(doc).includes(code)])),
   "Not checked": (doc) => !doc.checked && !doc.record.error,
   "Checked": (doc) => doc.checked,
   "Corrected": (doc) => doc.corrected,
@@ -25,8 +29,9 @@ function showRow(doc) {
   const cut = file.lastIndexOf("/") + 1;
   const folder = file.slice(0, cut).split("/").at(-2);
   const detail = error ? "unreadable" : sorting ? doc.label : folder;
-  const notes = [detail, doc.corrected && "corrected", doc.checked && "checked"].filter(Boolean);
-  const kind = error ? "error" : doc.checked ? "done" : doc.review ? "doubt" : "";
+  const doubts = error || doc.checked ? "" : reasonCodes(doc).join(", ");
+  const notes = [doubts, detail, doc.corrected && "corrected", doc.checked && "checked"].filter(Boolean);
+  const kind = error ? "error" : doc.checked ? "done" : doc.record.review ? "doubt" : "";
   doc.row.replaceChildren(
     html("span", { class: "file" }, file.slice(cut)),
     html("span", { class: `verdict ${kind}` }, error ? "!" : doc.checked ? "✓" : percent(doc.confidence)),

@@ -14,17 +14,40 @@ function openDocument(doc) {
   dropPicked();
   showPanel(doc);
   if (inputs().length) reveal(inputs()[0].item);
-  remember();
 }
 
-function changed(doc) {
+function changed(doc, ...columns) {
   doc.corrected = isCorrected(doc);
   session.unsaved = true;
   byId("checked").checked = doc.checked;
-  remember();
+  store(doc, columns);
   showRow(doc);
   showStatus();
   redrawMarks();
+}
+
+// Documents that changed under the user's hands: by another tab, a table or forgetting.
+function showAgain(docs) {
+  if (!docs.length) return;
+  docs.forEach(showRow);
+  showStatus();
+  if (!docs.includes(session.current)) return;
+  byId("checked").checked = session.current.checked;
+  showPanel(session.current);
+  redrawMarks();
+}
+
+async function offerToForget() {
+  const question = "This browser keeps your corrections and the values that you checked, where " +
+    "other local pages may be able to read them. Download the labels first: forgetting cannot be undone.";
+  const answer = await ask(question, ["Forget these documents", "Forget every report"]).catch(() => null);
+  if (answer !== null) forget(answer === 1);
+}
+
+function loadChosen({ target }) {
+  const [file] = target.files;
+  target.value = ""; // so that the same file can be chosen again
+  if (file) loadTable(file);
 }
 
 function setChecked(checked) {
@@ -48,7 +71,7 @@ function chooseByNumber(index) {
     [...panel.querySelectorAll("[type=radio]")].find((radio) => radio.value === classes[index])?.click();
   } else if (index < fields.length) {
     if (picked) usePicked(index);
-    else byId(`field-${index}`)?.querySelector("textarea").focus();
+    else focusField(index);
   }
 }
 
@@ -93,6 +116,7 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   action();
 });
+// A private window drops its storage when it closes, and a page cannot tell that it is in one.
 addEventListener("beforeunload", (event) => {
   if (session.unsaved) event.preventDefault();
 });
@@ -103,10 +127,13 @@ for (const [id, kind, action] of [
   ["checked", "change", () => setChecked(byId("checked").checked)],
   ["download", "click", download],
   ["filter", "change", applyFilter],
+  ["forget", "click", offerToForget],
   ["graph", "change", showGraph],
+  ["load", "click", () => byId("table").click()],
   ["search", "input", applyFilter],
   ["show-help", "click", KEYS["?"]],
   ["show-matrix", "click", showMatrix],
+  ["table", "change", loadChosen],
   ["zoom-in", "click", KEYS["+"]],
   ["zoom-out", "click", KEYS["-"]],
 ]) {
@@ -120,9 +147,10 @@ byId("legend").textContent = sorting
   ? "Each region is a node. A node in the corner stands for the whole page."
   : "Each run of text is a node, which hears its own line and the line before." +
     (about.global_node ? " The global node, joined to all, is not drawn." : "");
-const lastOpen = recall();
+readable.forEach(restore);
+watchStorage();
 buildList();
-openDocument(lastOpen ?? ranked[0]);
+openDocument(ranked.find(FILTERS["Not checked"]) ?? ranked[0]);
 showStatus();
 showGraph();
 viewer.focus();

@@ -9,20 +9,34 @@ function showPanel(doc) {
     const remark = html("p", { class: "muted" }, "This file gets no row in the labels.");
     panel.replaceChildren(html("section", {}, html("p", { class: "error" }, doc.record.error), remark));
   } else if (sorting) {
-    panel.replaceChildren(classChooser(doc));
+    panel.replaceChildren(summaryOf(doc), classChooser(doc));
   } else {
     const advice = "To correct a value, type over it, or drag over the right words on the page.";
     const sections = leastConfidentFirst(doc).map((column) => fieldSection(doc, column));
-    panel.replaceChildren(...sections, html("p", { class: "advice muted" }, advice));
+    panel.replaceChildren(summaryOf(doc), ...sections, html("p", { class: "advice muted" }, advice));
     inputs().forEach(fitHeight);
   }
   panel.scrollTo(0, 0);
 }
 
-// A field with no value has no confidence, and comes last.
+function summaryOf({ record }) {
+  return html("section", { id: "summary", class: record.review && "doubt" },
+    html("strong", {}, record.review ? "To review" : "Needs no review"),
+    html("ul", {}, record.reasons.map((reason) => html("li", {}, reason.message, " ", wayTo(reason)))));
+}
+
+function wayTo({ field, page }) {
+  const column = fields.findIndex(({ name }) => name === field);
+  if (column >= 0) return html("button", { class: "link", click: () => focusField(column) }, field);
+  return page && html("button", { class: "link", click: () => sheetAt(page - 1).scrollIntoView() }, `page ${page}`);
+}
+
+const focusField = (column) => byId(`field-${column}`)?.querySelector("textarea").focus();
+const reasonsFor = (doc, field) => doc.record.reasons.filter((reason) => reason.field === field.name);
+
 function leastConfidentFirst(doc) {
-  const least = fields.map(({ name }) =>
-    Math.min(2, ...doc.record.fields[name].map((found) => found.confidence)));
+  const least = fields.map((field) =>
+    fieldConfidence(doc.record, field.name) - (reasonsFor(doc, field).length ? 2 : 0));
   return [...fields.keys()].sort((one, other) => least[one] - least[other]);
 }
 
@@ -30,7 +44,7 @@ function setValues(doc, column, items) {
   doc.values[column] = items;
   byId(`field-${column}`).replaceWith(fieldSection(doc, column));
   inputs().forEach(fitHeight);
-  changed(doc);
+  changed(doc, column);
 }
 
 function fieldSection(doc, column) {
@@ -51,6 +65,8 @@ function fieldSection(doc, column) {
       html("span", { class: "tag" }, String(column + 1)),
       html("h3", {}, field.name),
       field.type !== "text" && html("span", { class: "muted" }, field.type),
+      [...new Set(reasonsFor(doc, field).map(({ code }) => code))].map((code) =>
+        html("span", { class: "verdict doubt" }, code)),
       html("span", { class: "space" }),
       button("undo", "Undo", () => put(predicted(doc.record, column))),
       button("add", "Add", () => put([...items, { text: "" }], -1))),
@@ -64,10 +80,14 @@ function valueRow(doc, column, item, remove) {
   Object.assign(input, { item, value: item.text });
   const verdict = html("span");
   const showVerdict = () => {
-    const ours = found && !isAltered(item, column);
-    verdict.className = `verdict ${ours ? (found.review ? "doubt" : "") : "yours"}`;
-    verdict.textContent = ours ? percent(found.confidence) : item.text || found ? "edited" : "";
-    verdict.title = ours && found.review ? "Marked for review" : "";
+    const absent = doc.record.absent[field.name];
+    const empty = absent !== undefined && !textsOf(doc.values[column]).length;
+    const ours = empty
+      ? { confidence: absent, review: reasonsFor(doc, field).length > 0 }
+      : !isAltered(item, column) && found;
+    verdict.className = `verdict ${ours ? (ours.review ? "doubt" : "") : "yours"}`;
+    verdict.textContent = ours ? percent(ours.confidence) : item.text || found ? "edited" : "";
+    verdict.title = empty ? "The chance that the document has none" : ours?.review ? "Marked for review" : "";
   };
   showVerdict();
   input.addEventListener("input", () => {
@@ -75,7 +95,7 @@ function valueRow(doc, column, item, remove) {
     byId(`field-${column}`).classList.toggle("changed", fieldChanged(doc, column));
     fitHeight(input);
     showVerdict();
-    changed(doc);
+    changed(doc, column);
   });
   input.addEventListener("focus", () => {
     reveal(item);
@@ -105,7 +125,7 @@ function fitHeight(input) {
 function setLabel(doc, label) {
   doc.label = label;
   for (const radio of panel.querySelectorAll("[type=radio]")) radio.checked = radio.value === label;
-  changed(doc);
+  changed(doc, 0);
 }
 
 function classChooser(doc) {
@@ -114,9 +134,7 @@ function classChooser(doc) {
   const other = html("input", { type: "text", id: "other-class", placeholder: "Another class", "aria-label": "Another class" });
   other.value = classes.includes(doc.label) ? "" : doc.label;
   other.addEventListener("input", () => {
-    const name = tidy(other.value);
-    const known = classes.find((each) => each.toLowerCase() === name.toLowerCase());
-    setLabel(doc, known ?? (name || firstLabel(record)));
+    setLabel(doc, knownClass(tidy(other.value)) || firstLabel(record));
   });
   const choices = byScore.map((name) => {
     const change = () => {

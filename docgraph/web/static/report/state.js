@@ -15,21 +15,14 @@ const documents = [...document.querySelectorAll("script.summary")].map((block, n
   const record = JSON.parse(block.textContent);
   const doc = { number, record, checked: false, values: [], label: null };
   if (record.error) return { ...doc, confidence: Infinity };
-  if (sorting) {
-    const { confidence, review } = record;
-    return { ...doc, confidence, review, label: firstLabel(record) };
-  }
-  const found = Object.values(record.fields).flat();
-  return {
-    ...doc,
-    values: fields.map((_, column) => predicted(record, column)),
-    // Finding nothing at all is the most doubtful result.
-    confidence: found.length ? Math.min(...found.map((each) => each.confidence)) : 0,
-    review: !found.length || found.some((each) => each.review),
-  };
+  if (sorting) return { ...doc, confidence: record.confidence, label: firstLabel(record) };
+  const confidences = fields.map(({ name }) => fieldConfidence(record, name));
+  const values = fields.map((_, column) => predicted(record, column));
+  return { ...doc, values, confidence: Math.min(...confidences) };
 });
 const readable = documents.filter((doc) => !doc.record.error);
-const ranked = [...readable].sort((one, other) => one.confidence - other.confidence)
+const ranked = [...readable]
+  .sort((one, other) => other.record.review - one.record.review || one.confidence - other.confidence)
   .concat(documents.filter((doc) => doc.record.error));
 
 const session = { current: null, unsaved: false };
@@ -39,6 +32,14 @@ function firstLabel(record) {
   return record.folder ?? record.label;
 }
 
+// Of its least confident value, or of its being empty.
+function fieldConfidence(record, name) {
+  const found = record.fields[name];
+  return found.length ? Math.min(...found.map((each) => each.confidence)) : (record.absent[name] ?? 0);
+}
+
+const knownClass = (name) => classes.find((each) => each.toLowerCase() === name.toLowerCase()) ?? name;
+
 function predicted(record, column) {
   const field = fields[column];
   return record.fields[field.name].map((found) => ({ text: settleValue(field, found), found }));
@@ -46,9 +47,13 @@ function predicted(record, column) {
 
 const textsOf = (items) => [...new Set(items.map((item) => item.text).filter(Boolean))];
 
-function fieldChanged(doc, column) {
-  const [now, first] = [doc.values[column], predicted(doc.record, column)].map(textsOf);
-  return JSON.stringify(now) !== JSON.stringify(first);
+const sameTexts = (one, other) => JSON.stringify(textsOf(one)) === JSON.stringify(textsOf(other));
+const fieldChanged = (doc, column) => !sameTexts(doc.values[column], predicted(doc.record, column));
+
+// Items from storage or a table. One that says what a prediction says is that prediction.
+function withPredictions(doc, column, items) {
+  const first = predicted(doc.record, column);
+  return items.map((item) => first.find((each) => each.text === item.text) ?? item);
 }
 
 function isCorrected(doc) {
@@ -62,33 +67,4 @@ const trueLabel = (doc) => (doc.checked || doc.corrected || doc.record.folder ? 
 
 function placesOf(item) {
   return item.places ?? (item.found ? [item.found, ...(item.found.continued ?? [])] : []);
-}
-
-// Session storage outlasts a reload but not the tab, and other local files cannot read it there.
-function remember() {
-  const work = readable.filter((doc) => doc.checked || doc.corrected).map((doc) => {
-    const { number, checked, label, values } = doc;
-    return doc.corrected ? { number, checked, label, values } : { number, checked };
-  });
-  const kept = { work, unsaved: session.unsaved, current: session.current?.number };
-  try {
-    sessionStorage.setItem(about.id, JSON.stringify(kept));
-  } catch {
-    // Storage is full or forbidden. The warning on leaving still stands.
-  }
-}
-
-// Returns the document that was open.
-function recall() {
-  try {
-    const kept = JSON.parse(sessionStorage.getItem(about.id));
-    for (const work of kept?.work ?? []) {
-      const doc = Object.assign(documents[work.number], work);
-      doc.corrected = isCorrected(doc);
-    }
-    session.unsaved = kept?.unsaved ?? false;
-    return documents[kept?.current];
-  } catch {
-    return undefined;
-  }
 }
