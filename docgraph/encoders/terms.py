@@ -3,6 +3,7 @@
 import unicodedata
 
 import regex
+import xxhash
 
 from docgraph.fields.text import CJK
 
@@ -13,3 +14,8 @@ _DIGIT = regex.compile(r"\d")
 def terms(text: str) -> list[str]:
     """Lower-case words. Digits become zeros: a number's shape tells a class, its value seldom."""
     return _TERM.findall(_DIGIT.sub("0", unicodedata.normalize("NFKC", text).casefold()))
+
+
+def hashed(term: str) -> int:
+    """What a model folder holds in place of a word. 53 bits are exact in any reader of JSON."""
+    return xxhash.xxh3_64_intdigest(term.encode(errors="replace")) >> 11

@@ -1,6 +1,5 @@
 """TF-IDF of a document, in several views of its text that count equally however long each is."""
 
-import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,8 +10,9 @@ from typing import Self
 
 import numpy as np
 import regex
+import safetensors.numpy
 
-from docgraph.encoders.terms import terms
+from docgraph.encoders.terms import hashed, terms
 from docgraph.errors import ConfigError
 
 GRAM = 4
@@ -69,18 +69,20 @@ def _views(text: str) -> dict[str, Counter[str]]:
 
 
 class Tfidf:
-    def __init__(self, rarity: dict[str, dict[str, float]]) -> None:
-        """`rarity` has the inverse document frequency of each feature of each view."""
-        self.rarity = rarity
-        self._columns: dict[str, dict[str, int]] = {}
-        weights: list[float] = []
-        for view, features in rarity.items():
-            self._columns[view] = {name: i for i, name in enumerate(features, len(weights))}
-            weights += features.values()
-        self._weights = np.array(weights, np.float32)
+    def __init__(self, features: np.ndarray, rarity: np.ndarray) -> None:
+        """A column a feature: its hash, and its inverse document frequency."""
+        self.features, self.rarity = features, rarity
+        self._columns = {feature: column for column, feature in enumerate(features.tolist())}
 
     def __len__(self) -> int:
-        return len(self._weights)
+        return len(self.rarity)
+
+    @classmethod
+    def of(cls, rarity: dict[str, dict[str, float]]) -> Self:
+        """From the inverse document frequency of each feature of each view."""
+        features = [_name(view, feature) for view, each in rarity.items() for feature in each]
+        weights = [weight for each in rarity.values() for weight in each.values()]
+        return cls(np.array(features, np.int64), np.array(weights, np.float32))
 
     @classmethod
     def train(cls, settings: TfidfSettings, texts: Sequence[str]) -> Self:
@@ -88,7 +90,7 @@ class Tfidf:
         for text in texts:
             for view, counts in _views(text).items():
                 holders[view].update(counts.keys())
-        return cls(
+        return cls.of(
             {
                 view: {
                     feature: round(1 + float(np.log(len(texts) / count)), 3)
@@ -103,16 +105,24 @@ class Tfidf:
         """The columns that are not zero, and their values."""
         columns, values = [], []
         for view, counts in _views(text).items():
-            known = self._columns[view]
-            present = [feature for feature in counts if feature in known]
-            columns.append(np.array([known[feature] for feature in present], np.int32))
-            weighted = (1 + np.log([counts[each] for each in present])) * self._weights[columns[-1]]
+            present = {
+                column: count
+                for feature, count in counts.items()
+                if (column := self._columns.get(_name(view, feature))) is not None
+            }
+            columns.append(np.array(list(present), np.int32))
+            weighted = (1 + np.log(list(present.values()))) * self.rarity[columns[-1]]
             values.append(weighted * SHARES[view] ** 0.5 / (np.linalg.norm(weighted) or 1))
         return np.concatenate(columns), np.concatenate(values, dtype=np.float32)
 
     def save(self, folder: Path) -> None:
-        (folder / "tfidf.json").write_text(json.dumps(self.rarity))
+        arrays = {"features": self.features, "rarity": self.rarity}
+        safetensors.numpy.save_file(arrays, folder / "tfidf.safetensors")
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        return cls(json.loads((folder / "tfidf.json").read_bytes()))
+        return cls(**safetensors.numpy.load_file(folder / "tfidf.safetensors"))
+
+
+def _name(view: str, feature: str) -> int:
+    return hashed(f"{view} {feature}")

@@ -1,6 +1,5 @@
 """word2vec, trained on the training split's own text."""
 
-import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from typing import Self
 import numpy as np
 import safetensors.numpy
 
-from docgraph.encoders.terms import terms
+from docgraph.encoders.terms import hashed, terms
 from docgraph.errors import ConfigError
 
 
@@ -34,7 +33,8 @@ class Word2VecSettings:
 
 
 class WordVectors:
-    def __init__(self, words: Sequence[str], vectors: np.ndarray) -> None:
+    def __init__(self, words: Sequence[int], vectors: np.ndarray) -> None:
+        """`words` are hashed."""
         self.rows = {word: row for row, word in enumerate(words)}
         self.vectors = vectors
 
@@ -56,22 +56,22 @@ class WordVectors:
         model = Word2Vec(vector_size=settings.width, min_count=1, sg=1, workers=1, seed=0)
         model.build_vocab_from_freq(kept)
         model.train(sentences, total_examples=len(sentences), epochs=settings.epochs)
-        return cls(model.wv.index_to_key, model.wv.vectors)
+        return cls(list(map(hashed, model.wv.index_to_key)), model.wv.vectors)
 
     def mean(self, text: str) -> np.ndarray:
-        rows = [self.rows[word] for word in terms(text) if word in self.rows]
+        rows = [self.rows[word] for word in map(hashed, terms(text)) if word in self.rows]
         return self.vectors[rows].sum(0) / np.float32(max(len(rows), 1))
 
     def sequence(self, text: str) -> list[int]:
         """Each word's row. The row after the last stands for an unknown word, and for no text."""
         unknown = len(self.rows)
-        return [self.rows.get(word, unknown) for word in terms(text)] or [unknown]
+        return [self.rows.get(word, unknown) for word in map(hashed, terms(text))] or [unknown]
 
     def save(self, folder: Path) -> None:
-        (folder / "word2vec.json").write_text(json.dumps(list(self.rows)))
-        safetensors.numpy.save_file({"vectors": self.vectors}, folder / "word2vec.safetensors")
+        arrays = {"words": np.array(list(self.rows), np.int64), "vectors": self.vectors}
+        safetensors.numpy.save_file(arrays, folder / "word2vec.safetensors")
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        words = json.loads((folder / "word2vec.json").read_bytes())
-        return cls(words, safetensors.numpy.load_file(folder / "word2vec.safetensors")["vectors"])
+        arrays = safetensors.numpy.load_file(folder / "word2vec.safetensors")
+        return cls(arrays["words"].tolist(), arrays["vectors"])

@@ -1,6 +1,7 @@
 """Turning a network's evidence into the chance of being right, and deciding what needs review."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -10,16 +11,21 @@ from pydantic import BaseModel, ConfigDict
 SOFT_LIMIT = 8.0
 # However good the others are, a prediction that is likelier wrong than right needs review.
 LEAST_THRESHOLD = 0.5
+# How sure held-out predictions must make us that a threshold keeps its precision.
+CERTAINTY = 0.8
+
+# By name, so that a stored model gives no weight to evidence that was added after it.
+Evidence = Mapping[str, float]
 
 
 def squash(log_odds: float) -> float:
-    return float(SOFT_LIMIT * np.arcsinh(log_odds / SOFT_LIMIT))
+    return SOFT_LIMIT * math.asinh(log_odds / SOFT_LIMIT)
 
 
 class Verdict(NamedTuple):
-    """One value or label: what its confidence rests on, and whether it was right."""
+    """One value, absence or label: what its confidence rests on, and whether it was right."""
 
-    evidence: Sequence[float]
+    evidence: Evidence
     right: bool
     # Whether a value stands where its label was found, however it is spelled. None if unknown.
     in_place: bool | None = None
@@ -27,70 +33,74 @@ class Verdict(NamedTuple):
     repeated: bool = False
 
 
-class Calibration(BaseModel):
-    """A logistic regression from evidence to "was right", fitted on validation data.
+class Rated(NamedTuple):
+    confidence: float
+    right: bool
+    repeated: bool = False
 
-    `threshold` is the least confidence that needs no review, or None if everything does.
-    """
+
+class Regression(BaseModel):
+    """A logistic regression from evidence to "was right", fitted on held-out predictions."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    weights: tuple[float, ...]
-    precision: float | None = None
-    threshold: float | None = None
+    weights: dict[str, float]
 
-    def confidence(self, evidence: Sequence[float]) -> float:
-        return round(float(_sigmoid(np.dot(self.weights, evidence))), 4)
+    def confidence(self, evidence: Evidence) -> float:
+        odds = sum(self.weights.get(name, 0) * value for name, value in evidence.items())
+        return round((1 + math.tanh(odds / 2)) / 2, 4)
 
-    def needs_review(self, confidence: float) -> bool:
-        return self.threshold is None or confidence < self.threshold
-
-    def fitted(self, evidence: Sequence[Sequence[float]], right: Sequence[bool]) -> Self:
+    def fitted(self, evidence: Sequence[Evidence], right: Sequence[bool]) -> Self:
         """Fit to judged predictions. Where they are few, the present weights act as a prior."""
         from scipy.optimize import minimize
+        from scipy.special import expit
 
-        prior = np.array(self.weights)
-        rows, outcomes = np.reshape(evidence, (-1, len(prior))), np.array(right, float)
+        names = sorted(set(self.weights).union(*evidence))
+        prior = np.array([self.weights.get(name, 0) for name in names], float)
+        rows = np.reshape(
+            [[row.get(name, 0) for name in names] for row in evidence], (-1, len(names))
+        )
+        outcomes = np.array(right, float)
 
         def penalised_loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
             odds, moved = rows @ weights, weights - prior
             loss = (np.logaddexp(0, odds) - outcomes * odds).sum() + moved @ moved
-            return loss, rows.T @ (_sigmoid(odds) - outcomes) + 2 * moved
+            return loss, rows.T @ (expit(odds) - outcomes) + 2 * moved
 
-        weights = minimize(penalised_loss, prior, jac=True).x
-        return self.model_copy(update={"weights": tuple(weights.tolist())})
+        weights = minimize(penalised_loss, prior, jac=True, method="L-BFGS-B").x.tolist()
+        return self.model_copy(update={"weights": dict(zip(names, weights, strict=True))})
 
-    def promising(self, precision: float, verdicts: Sequence[Verdict]) -> Self:
-        """With the threshold at which these predictions keep `precision`."""
 
-        def threshold(some: Sequence[Verdict]) -> float | None:
-            confidences = [self.confidence(each.evidence) for each in some]
-            return review_threshold(confidences, [each.right for each in some], precision)
+class Promise(BaseModel):
+    """`threshold` is the least confidence that needs no review, or None if everything does."""
 
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    precision: float | None = None
+    threshold: float | None = None
+
+    @classmethod
+    def kept_by(cls, precision: float, predictions: Sequence[Rated]) -> Self:
         # Each way of reading must keep the promise by itself: clean words would hide OCR's errors.
-        ways = {each.repeated for each in verdicts}
-        needed = [threshold([each for each in verdicts if each.repeated == way]) for way in ways]
+        needed = [
+            _threshold([each for each in predictions if each.repeated == way], precision)
+            for way in {each.repeated for each in predictions}
+        ]
         least = None if None in needed else max(filter(None, needed), default=None)
-        return self.model_copy(update={"precision": precision, "threshold": least})
+        return cls(precision=precision, threshold=least)
+
+    def needs_review(self, confidence: float) -> bool:
+        return self.threshold is None or confidence < self.threshold
 
 
-def review_threshold(
-    confidences: Sequence[float], right: Sequence[bool], precision: float
-) -> float | None:
-    """The lowest confidence above which predictions keep `precision`, even if the next is wrong.
+def _threshold(predictions: Sequence[Rated], precision: float) -> float | None:
+    """The lowest confidence above which the Clopper-Pearson bound keeps `precision`."""
+    from scipy.special import betaincinv
 
-    Counting that one more error is what keeps a small sample from promising too much: 98% takes
-    at least 49 predictions.
-    """
-    judged = sorted(zip(confidences, right, strict=True), reverse=True)
-    threshold, correct = None, 0
-    for count, (confidence, is_right) in enumerate(judged, 1):
-        correct += is_right
-        last_of_tie = count == len(judged) or judged[count][0] < confidence
-        if last_of_tie and correct >= precision * (count + 1) - 1e-9:
-            threshold = max(confidence, LEAST_THRESHOLD)
-    return threshold
-
-
-def _sigmoid(odds: np.ndarray) -> np.ndarray:
-    return (1 + np.tanh(odds / 2)) / 2
+    ranked = sorted(predictions, reverse=True)
+    confidences = np.array([each.confidence for each in ranked])
+    right = np.cumsum([each.right for each in ranked])
+    wrong = np.arange(1, len(ranked) + 1) - right
+    last_of_tie = np.diff(confidences, append=-1) < 0
+    kept = last_of_tie & (betaincinv(right, wrong + 1, 1 - CERTAINTY) >= precision)
+    return max(float(confidences[kept][-1]), LEAST_THRESHOLD) if kept.any() else None

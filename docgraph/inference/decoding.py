@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from docgraph.fields.in_context import read_value
+from docgraph.fields.in_context import InContext, read_value
 from docgraph.fields.schema import Field, Schema
 from docgraph.fields.tokens import Span, Tokens
 from docgraph.nn.crf import FieldCrfs
@@ -18,15 +19,17 @@ SHORTLIST = 48
 NEGLIGIBLE = 9.0
 # Below these log odds against "no value", no calibration makes a value worth giving.
 LEAST_ODDS = -6.0
+# From these log odds, the network takes a second text for the value too.
+RIVAL_ODDS = 0.0
+# What stands for the log odds of a value that is nowhere in sight.
+NO_ODDS = -20.0
 
 
 @dataclass(frozen=True)
 class Candidate:
     """A value, at its best occurrence, with the log odds that speak for it."""
 
-    key: str
-    span: Span
-    readable: bool
+    read: InContext
     # Whether the tagged path of a repeating field holds it.
     on_path: bool
     occurrences: int
@@ -38,12 +41,19 @@ class Candidate:
     global_odds: float
 
 
+class Decoded(NamedTuple):
+    candidates: list[Candidate]
+    # For a field with one value, a strong other one that stands elsewhere.
+    rival: Candidate | None
+    # The log odds of the best value that is no candidate.
+    next_odds: float
+
+
 @dataclass
 class _Pool:
     """The occurrences of one value, best first."""
 
-    key: str
-    readable: bool
+    read: InContext
     spans: list[Span] = field(default_factory=list)
     score: float = -math.inf
 
@@ -53,7 +63,7 @@ class _Pool:
 
 def decode(
     emissions: Tensor, documents: list[Tokens], schema: Schema, crf: FieldCrfs | None
-) -> list[dict[str, list[Candidate]]]:
+) -> list[dict[str, Decoded]]:
     spans = SpanScores(emissions)
     log_totals = spans.log_total().tolist()
     scores, starts, stops = (part.tolist() for part in spans.best(SHORTLIST))
@@ -91,7 +101,7 @@ def _pool(each: Field, tokens: Tokens, scored: dict[Span, float]) -> list[_Pool]
     for span in sorted(scored, key=scored.__getitem__, reverse=True):
         read = read_value(each, tokens, span)
         if read.key not in pools:
-            pools[read.key] = _Pool(read.key, readable=read.value is not None)
+            pools[read.key] = _Pool(read)
         pools[read.key].spans.append(span)
     for pool in pools.values():
         pool.score = _log_sum([scored[span] for span in pool.spans])
@@ -100,44 +110,43 @@ def _pool(each: Field, tokens: Tokens, scored: dict[Span, float]) -> list[_Pool]
 
 def _candidates(
     each: Field, pools: list[_Pool], scored: dict[Span, float], tagged: set[Span], log_total: float
-) -> list[Candidate]:
+) -> Decoded:
     """The best value and, if the field repeats, the best at each other place."""
     found: list[Candidate] = []
     taken: list[_Pool] = []
+    next_odds = NO_ODDS
     for pool in _readable_first(pools):
+        if any(other.overlaps(pool.spans[0]) for other in taken):
+            continue
         on_path = not tagged.isdisjoint(pool.spans)
         if pool.score < LEAST_ODDS and not on_path:
-            continue
-        if any(other.overlaps(pool.spans[0]) for other in taken):
+            next_odds = max(next_odds, pool.score)
             continue
         own = set(pool.spans)
         rivals = [s for span, s in scored.items() if span not in own and pool.overlaps(span)]
         share = min(math.exp(pool.score - log_total), 1 - 1e-9)
-        found.append(
-            Candidate(
-                key=pool.key,
-                span=pool.spans[0],
-                readable=pool.readable,
-                on_path=on_path,
-                occurrences=len(own),
-                odds=pool.score,
-                local_odds=pool.score - _log_sum([0.0, *rivals]),
-                global_odds=pool.score - log_total - math.log1p(-share),
-            )
+        candidate = Candidate(
+            read=pool.read,
+            on_path=on_path,
+            occurrences=len(own),
+            odds=pool.score,
+            local_odds=pool.score - _log_sum([0.0, *rivals]),
+            global_odds=pool.score - log_total - math.log1p(-share),
         )
-        if not each.repeats:
-            break
+        if found and not each.repeats:
+            return Decoded(found, candidate if pool.score >= RIVAL_ODDS else None, pool.score)
+        found.append(candidate)
         taken.append(pool)
-    return found
+    return Decoded(found, None, next_odds)
 
 
 def _readable_first(pools: list[_Pool]) -> list[_Pool]:
     """Drop text that is not of the field's type where a reading of the same place is."""
-    readable = [pool for pool in pools if pool.readable]
+    readable = [pool for pool in pools if pool.read.value]
     return [
         pool
         for pool in pools
-        if pool.readable or not any(other.overlaps(pool.spans[0]) for other in readable)
+        if pool.read.value or not any(other.overlaps(pool.spans[0]) for other in readable)
     ]
 
 

@@ -1,7 +1,6 @@
 """What a trained model of either task is: the whole way from a read document to its record."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -9,7 +8,7 @@ import torch
 from torch import nn
 
 from docgraph.graphs.builder import GraphBuilder, Reading
-from docgraph.inference.calibration import Calibration, Verdict
+from docgraph.inference.calibration import Promise
 from docgraph.inference.records import Record
 from docgraph.reading.reader import Reader
 
@@ -21,9 +20,11 @@ class Model(ABC):
     reader: Reader
     builder: GraphBuilder
     network: nn.Module
-    calibration: Calibration
-    # The calibration before any validation data.
-    prior: Calibration
+
+    @property
+    @abstractmethod
+    def promises(self) -> dict[str, Promise]:
+        """By what they are about, the thresholds above which nothing needs review."""
 
     @abstractmethod
     def predict(self, reading: Reading) -> Record: ...
@@ -38,14 +39,6 @@ class Model(ABC):
         cls, folder: Path, manifest: dict[str, Any], reader: Reader, builder: Any, trust_code: bool
     ) -> Self:
         """Undo `save`. The network's weights are loaded afterwards."""
-
-    def calibrate(self, verdicts: Sequence[Verdict], precision: float) -> None:
-        evidence, right = [each.evidence for each in verdicts], [each.right for each in verdicts]
-        self.calibration = self.prior.fitted(evidence, right).promising(precision, verdicts)
-
-    def gives(self, evidence: Sequence[float]) -> bool:
-        """Whether a candidate with this evidence goes into the record."""
-        return True
 
     @property
     def device(self) -> torch.device:

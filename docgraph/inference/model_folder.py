@@ -14,13 +14,14 @@ from torch import Tensor
 
 from docgraph.components import describe, rebuild
 from docgraph.errors import ConfigError, ModelError
-from docgraph.inference.calibration import Calibration
 from docgraph.inference.classifier import Classifier
 from docgraph.inference.extractor import Extractor
+from docgraph.inference.migrations import from_format_1
 from docgraph.inference.model import Model
+from docgraph.reading.cache import file_digest
 from docgraph.reading.reader import Reader
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 WEIGHTS = "network.safetensors"
 TASKS: dict[str, type[Model]] = {Extractor.task: Extractor, Classifier.task: Classifier}
@@ -52,10 +53,13 @@ def _write(model: Model, folder: Path) -> None:
         **model.save(folder),
         "reader": describe(reader),
         "graph": describe(model.builder.bundle(folder)),
-        "calibration": model.calibration.model_dump(),
     }
     weights = {name: each.cpu().contiguous() for name, each in _own_weights(model).items()}
     safetensors.torch.save_file(weights, folder / WEIGHTS)
+    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    manifest["checksums"] = {
+        each.relative_to(folder).as_posix(): file_digest(each) for each in files
+    }
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=2, ensure_ascii=False), "utf-8")
     for path in folder.rglob("*"):
         if path.is_file():
@@ -95,11 +99,16 @@ def load_model(folder: Path, trust_code: bool = False) -> Model:
 
 def _read(folder: Path, trust_code: bool) -> Model:
     manifest = json.loads((folder / MANIFEST).read_bytes())
-    if manifest["format_version"] != FORMAT_VERSION:
+    if manifest["format_version"] == 1:
+        manifest = from_format_1(manifest, folder)
+    elif manifest["format_version"] != FORMAT_VERSION:
         raise ModelError(
             f"The model in {folder} has format version {manifest['format_version']}, and this "
-            f"docgraph reads version {FORMAT_VERSION}. Upgrade docgraph."
+            f"docgraph reads up to version {FORMAT_VERSION}. Upgrade docgraph."
         )
+    for name, checksum in manifest["checksums"].items():
+        if not (folder / name).is_file() or file_digest(folder / name) != checksum:
+            raise ValueError(f"{name} is not the file that was saved")
     kind = TASKS[manifest["task"]]
     reader = rebuild(Reader, manifest["reader"], trust_code)
     if reader.layout:
@@ -111,5 +120,4 @@ def _read(folder: Path, trust_code: bool) -> Model:
         raise ValueError(f"{WEIGHTS} and the manifest disagree about {min(differing)}")
     model.network.load_state_dict(weights, strict=False)
     model.network.eval()
-    model.calibration = Calibration(**manifest["calibration"])
     return model

@@ -4,6 +4,7 @@ import math
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from lightning import Trainer
@@ -75,6 +76,22 @@ class EvaluationBatches:
         return iter(self.plan)
 
 
+def shuffled_batches(
+    sizes: Sequence[int], most_items: int, budget: float, chance: random.Random
+) -> list[list[int]]:
+    """Documents mix with those of which equally many fit a batch, so the count never varies."""
+    groups: dict[int, list[int]] = {}
+    for index, size in enumerate(sizes):
+        fitting = int(min(budget / max(size, 1), most_items))
+        groups.setdefault(max(fitting, 1), []).append(index)
+    batches = []
+    for length, members in groups.items():
+        chance.shuffle(members)
+        batches += [members[i : i + length] for i in range(0, len(members), length)]
+    chance.shuffle(batches)
+    return batches
+
+
 class TrainingBatches:
     """Shuffled batches: equally many in every epoch and on every rank.
 
@@ -91,23 +108,10 @@ class TrainingBatches:
         trainer: Trainer,
         seed: int,
     ) -> None:
-        self.sizes, self.most_items, self.budget = sizes, most_items, budget
+        self._shuffled = partial(shuffled_batches, sizes, most_items, budget)
         self.trainer, self.seed = trainer, seed
         one_pass = self._shuffled(random.Random(seed))
         self.steps = max(math.ceil(len(one_pass) / trainer.world_size), least_steps)
-
-    def _shuffled(self, chance: random.Random) -> list[list[int]]:
-        """Documents mix with those of which equally many fit a batch, so the count never varies."""
-        groups: dict[int, list[int]] = {}
-        for index, size in enumerate(self.sizes):
-            fitting = int(min(self.budget / max(size, 1), self.most_items))
-            groups.setdefault(max(fitting, 1), []).append(index)
-        batches = []
-        for length, members in groups.items():
-            chance.shuffle(members)
-            batches += [members[i : i + length] for i in range(0, len(members), length)]
-        chance.shuffle(batches)
-        return batches
 
     def __len__(self) -> int:
         return self.steps

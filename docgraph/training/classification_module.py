@@ -1,6 +1,7 @@
 """The Lightning module for classification."""
 
 import zlib
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -15,8 +16,9 @@ from docgraph.encoders.word2vec import Word2VecSettings
 from docgraph.errors import ConfigError
 from docgraph.graphs.builder import Reading
 from docgraph.graphs.region_graph import EdgeRule, RegionGraph, RegionGraphBuilder
-from docgraph.inference.calibration import Verdict
-from docgraph.inference.classifier import Classifier, Opinion
+from docgraph.inference.calibration import Promise, Rated, Verdict
+from docgraph.inference.classifier import PRIOR, Classifier, Opinion
+from docgraph.inference.familiarity import Familiarity, vocabulary
 from docgraph.inference.model import Model
 from docgraph.inference.records import Classification
 from docgraph.nn.baselines import Baseline
@@ -25,7 +27,7 @@ from docgraph.nn.sorter import SorterSettings
 from docgraph.training.batches import Batch, Item
 from docgraph.training.classification_data import ClassificationData
 from docgraph.training.distillation import Distillation
-from docgraph.training.metrics import ClassScores
+from docgraph.training.metrics import ClassScores, Reviewed
 from docgraph.training.module import DocumentModule
 from docgraph.training.run_folder import RunFolder
 
@@ -96,16 +98,27 @@ class ClassificationModule(DocumentModule[Item]):
         items = [item for item in data.items["train"] + data.items["val"] if item.scored]
         everything = RegionGraph.batch([item.graph for item in items])
         network, labels = self.model.network.cpu(), self._labels(items).tolist()
+        network.eval()
+        validated = [(item, self.model.opinion_of(item.graph)) for item in data.items["val"]]
         network.finish(everything, labels)
         # A document's key is a hash of its content, so copies of a file share a fold.
         folds = [zlib.crc32(item.reading.document.key.encode()) % FOLDS for item in items]
-        if held_out := network.held_out_support(everything, labels, folds):
-            self.verdicts = [
-                verdict
-                for place, support in held_out.items()
-                for verdict in self.judge(items[place], Opinion(support, support))
-            ]
-            self.model.calibrate(self.verdicts, self.wanted_precision)
+        supports = network.held_out_support(everything, labels, folds)
+        trials = [(items[place], Opinion(each, each)) for place, each in supports.items()]
+        trials, model = trials or validated, self.model
+        model.familiarity = {
+            name: Familiarity.of(
+                [vocabulary(each.reading.document) for each in items if each.example.label == name]
+            )
+            for name in model.classes
+        }
+        verdicts = [verdict for trial in trials for verdict in self.judge(*trial)]
+        self.calibrate(verdicts)
+        rated = [
+            Rated(model.calibration.confidence(each.evidence), each.right) for each in verdicts
+        ]
+        model.promise = Promise.kept_by(self.wanted_precision, rated)
+        self.rated = [each for trial in trials for each in self.reviewed(*trial)]
 
     def prepare_test(self, data: ClassificationData, run: RunFolder) -> None:
         data.choose_test_documents(run, self.model.classes)
@@ -138,6 +151,14 @@ class ClassificationModule(DocumentModule[Item]):
 
     def judge(self, item: Item, outcome: Opinion) -> list[Verdict]:
         return [Verdict(outcome.evidence, self.model.classes[outcome.best] == item.example.label)]
+
+    def calibrate(self, verdicts: Sequence[Verdict]) -> None:
+        evidence, right = [each.evidence for each in verdicts], [each.right for each in verdicts]
+        self.model.calibration = PRIOR.fitted(evidence, right)
+
+    def reviewed(self, item: Item, outcome: Opinion) -> list[Reviewed]:
+        record = self.model.record(item.reading, outcome)
+        return [Reviewed(record.confidence, record.label == item.example.label, record.review)]
 
     def settle(self, item: Item, outcome: Opinion) -> Classification:
         self.scores.update(outcome.scores[None].to(self.device), self._labels([item]))

@@ -4,6 +4,7 @@ import logging
 import math
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -20,9 +21,12 @@ from docgraph.fields.tokens import Tokens
 from docgraph.graphs.line_graph import LineGraphBuilder
 from docgraph.training.batches import Item
 from docgraph.training.data import DocumentData, Read
+from docgraph.training.run_folder import content_name
 from docgraph.training.targets import Targets, find_targets
 
 log = logging.getLogger(__name__)
+
+_MOST_FOLDS = 3
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,7 @@ class ExtractionData(DocumentData[ExtractionItem]):
         supplied_words: bool = True,
         calibrate_on_ocr: bool = True,
         batch_tokens: int = 8192,
+        held_out: int = 250,
         **kwargs: Any,
     ) -> None:
         """Documents with a table of their values.
@@ -50,6 +55,8 @@ class ExtractionData(DocumentData[ExtractionItem]):
             calibrate_on_ocr: Where validation documents come with words, read them by OCR too,
                 so that confidence also holds for files that come without.
             batch_tokens: The most tokens in a batch. A longer document trains in parts.
+            held_out: The documents to calibrate on. Where fewer validate, training documents are
+                added by cross-validation, which trains up to three more networks.
         """
         super().__init__(**kwargs)
         if batch_tokens < 64:
@@ -57,7 +64,10 @@ class ExtractionData(DocumentData[ExtractionItem]):
         self.field_settings = fields or {}
         self.words = None if words is None else Path(words)
         self.supplied_words, self.batch_budget = supplied_words, batch_tokens
-        self.calibrate_on_ocr = calibrate_on_ocr
+        self.calibrate_on_ocr, self.held_out = calibrate_on_ocr, held_out
+        # The training documents before long ones are cut, and second readings of those in a fold.
+        self.whole: list[ExtractionItem] = []
+        self.whole_by_ocr: list[ExtractionItem] = []
 
     def load_examples(self, split: SplitSettings | Trained, missing: list[str] | None) -> Splits:
         return load_extraction(self.root, split, self.words, self.supplied_words, missing=missing)
@@ -70,20 +80,47 @@ class ExtractionData(DocumentData[ExtractionItem]):
         schema = infer_schema(labels, list(tokens.values()), self.field_settings)
         self.build("train", train, lambda read: _item(read, tokens[read[0]], builder, schema))
         self._report(schema)
-        self.items["train"] = [part for item in self.items["train"] for part in self._parts(item)]
+        self.whole = self.items["train"]
+        self.items["train"] = [part for item in self.whole for part in self.parts(item)]
         self.load("val", builder, schema, val)
-        for read in self.second_readings():
-            item = _item(read, Tokens(read[2].document), builder, schema)
-            self.items["val"].append(replace(item, scored=False))
+
+        def by_ocr(split: str) -> list[ExtractionItem]:
+            reads = self._read_by_ocr(split)
+            items = (_item(read, Tokens(read[2].document), builder, schema) for read in reads)
+            return [replace(item, scored=False) for item in items]
+
+        self.items["val"] += by_ocr("val")
+        self.whole_by_ocr = by_ocr("train")
         return schema
 
+    @cached_property
+    def folds(self) -> list[list[int]]:
+        """Places in the training split. Copies of a file have one digest, and so share a fold."""
+        train = self.splits.train
+        wanted = min(self.held_out - len(self.splits.val), len(train))
+        if wanted < 1 or len(train) < _MOST_FOLDS:
+            return []
+        digests = [content_name(each.source.path) or "" for each in train]
+        chosen = sorted(set(digests))[:wanted]
+        count = math.ceil(_MOST_FOLDS * wanted / len(train))
+        folds = [set(chosen[number::count]) for number in range(count)]
+        return [
+            [place for place, each in enumerate(digests) if each in fold] for fold in folds if fold
+        ]
+
     def second_readings(self, chosen: slice = slice(None)) -> list[Read]:
+        return self._read_by_ocr("val", chosen) + self._read_by_ocr("train", chosen)
+
+    def _read_by_ocr(self, split: str, chosen: slice = slice(None)) -> list[Read]:
+        in_folds = set().union(*self.folds)
         examples = [
             (position, replace(each, source=replace(each.source, words=None)))
-            for position, each in list(enumerate(self.splits.val))[chosen]
-            if each.source.words and self.calibrate_on_ocr
+            for position, each in list(enumerate(getattr(self.splits, split)))[chosen]
+            if each.source.words
+            and self.calibrate_on_ocr
+            and (split == "val" or position in in_folds)
         ]
-        return self.read_examples(examples, "Reading val by OCR", {}) if examples else []
+        return self.read_examples(examples, f"Reading {split} by OCR", {}) if examples else []
 
     def load(
         self, split: str, builder: LineGraphBuilder, schema: Schema, read: list[Read] | None = None
@@ -94,7 +131,7 @@ class ExtractionData(DocumentData[ExtractionItem]):
             lambda each: _item(each, Tokens(each[2].document), builder, schema),
         )
 
-    def _parts(self, item: ExtractionItem) -> list[ExtractionItem]:
+    def parts(self, item: ExtractionItem) -> list[ExtractionItem]:
         """Cut a document that is over the budget into even parts, never inside a value."""
         if item.size <= self.batch_budget:
             return [item]

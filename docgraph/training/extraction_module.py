@@ -1,5 +1,6 @@
 """The Lightning module for extraction."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from lightning.fabric.utilities.seed import reset_seed
@@ -7,22 +8,33 @@ from torch import Tensor
 
 from docgraph.encoders.base import ImageEncoder, TextEncoder
 from docgraph.encoders.timm_crops import TimmCrops
-from docgraph.fields.alignment.labels import label_key
-from docgraph.fields.schema import Labels
+from docgraph.errors import ConfigError
 from docgraph.fields.tokens import Tokens
 from docgraph.graphs.builder import Reading
 from docgraph.graphs.line_graph import LineGraphBuilder
 from docgraph.inference.calibration import Verdict
-from docgraph.inference.extractor import Candidates, Extractor
+from docgraph.inference.extractor import Extractor
+from docgraph.inference.judgement import Findings
 from docgraph.inference.model import Model
 from docgraph.inference.records import Extraction
 from docgraph.nn.tagger import TaggerSettings
 from docgraph.training.batches import Batch
 from docgraph.training.extraction_data import ExtractionData, ExtractionItem
-from docgraph.training.metrics import ValueScores
+from docgraph.training.folds import fold_trials
+from docgraph.training.judging import (
+    Trial,
+    all_right,
+    calibrated,
+    fit_judge,
+    label_keys,
+    value_verdicts,
+)
+from docgraph.training.metrics import Reviewed, ValueScores
 from docgraph.training.module import DocumentModule
 from docgraph.training.run_folder import RunFolder
-from docgraph.training.targets import batch_targets
+from docgraph.training.targets import tagger_loss
+
+log = logging.getLogger(__name__)
 
 
 class ExtractionModule(DocumentModule[ExtractionItem]):
@@ -36,6 +48,7 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
         image_encoder: ImageEncoder | None = TimmCrops(),
         global_node: bool = True,
         network: TaggerSettings = TaggerSettings(),
+        document_precision: float = 0.95,
         **kwargs: Any,
     ) -> None:
         """Graph attention with a global node, then a CRF.
@@ -45,13 +58,18 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
             image_encoder: Encodes each segment's crop and the page; null leaves images out.
             global_node: Join a node for the whole document to every segment.
             network: The network's parts and sizes.
+            document_precision: The share of records with no review that should be wholly right.
         """
         super().__init__(**kwargs)
         self.builder = LineGraphBuilder(image_encoder, text_encoder, global_node)
-        self.settings = network
+        if not 0 < document_precision < 1:
+            raise ConfigError("model.document_precision is a share such as 0.95.")
+        self.settings, self.document_precision = network, document_precision
 
     def prepare(self, data: ExtractionData) -> None:
         self.settings.check(self.builder)
+        if (encoder := self.builder.text_encoder) and not encoder.frozen:
+            data.held_out = 0  # Tuning it again for each fold would take hours.
         schema = data.load_training(self.builder)
         reset_seed()
         self.adopt(Extractor(data.reader, self.builder, self.settings, schema))
@@ -68,46 +86,59 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
         super().adopt(model)
         self.scores = ValueScores([field.name for field in self.model.schema.fields])
 
-    def loss(self, batch: Batch[ExtractionItem], scores: Tensor) -> Tensor:
-        found, known = batch_targets([item.targets for item in batch.items], self.device)
-        loss = self.model.network.loss(scores, batch.graph.token_counts, found, known)
-        return loss / known.numel()
+    def finish(self, data: ExtractionData) -> None:
+        model, val = self.model, data.items["val"]
+        model.move_to(self.trainer.strategy.root_device)
+        model.network.eval()
+        trials = [Trial(item, model.findings(item.graph, item.tokens)) for item in val]
+        for number, fold in enumerate(data.folds, 1):
+            log.info("Cross-validating for confidence: fold %d of %d", number, len(data.folds))
+            trials += fold_trials(model, data, self.schedule, self.trainer.current_epoch, fold)
+        labelled = data.whole + [item for item in val if item.scored]
+        precisions = self.wanted_precision, self.document_precision
+        model.judge = fit_judge(model.schema, labelled, trials, *precisions)
+        self.rated = [each for trial in trials for each in self.reviewed(*trial)]
+        if model.judge.values.threshold is None and not all(item.scored for item in val):
+            log.warning(
+                "The precision is also asked of the held-out documents read by OCR. If yours will "
+                "always come with their words, fit with --data.calibrate_on_ocr=false."
+            )
 
-    def outcomes(self, batch: Batch[ExtractionItem], scores: Tensor) -> list[Candidates]:
+    def loss(self, batch: Batch[ExtractionItem], scores: Tensor) -> Tensor:
+        targets = [item.targets for item in batch.items]
+        return tagger_loss(self.model.network, scores, batch.graph, targets)
+
+    def outcomes(self, batch: Batch[ExtractionItem], scores: Tensor) -> list[Findings]:
         return self.model.decode(scores, [item.tokens for item in batch.items])
 
-    def judge(self, item: ExtractionItem, outcome: Candidates) -> list[Verdict]:
-        keys, targets = self._keys(item.example.values, item.tokens), item.targets
-        places = {(column, *span) for column, _, *span in targets.occurrences}
-        verdicts = []
-        for column, field in enumerate(self.model.schema.fields):
-            for candidate, evidence in outcome[field.name] if field.name in keys else ():
-                right = candidate.key in keys[field.name]
-                in_place = right or (column, *candidate.span) in places
-                known = targets.known[column]
-                verdicts.append(
-                    Verdict(evidence, right, in_place if known else None, not item.scored)
-                )
-        return verdicts
+    def judge(self, item: ExtractionItem, outcome: Findings) -> list[Verdict]:
+        return value_verdicts(self.model.schema, Trial(item, outcome))
 
-    def settle(self, item: ExtractionItem, outcome: Candidates) -> Extraction:
-        chosen = self.model.choose(outcome)
-        given = {name: {each.key for each, _ in found} for name, found in chosen.items()}
-        self.scores.update(given, self._keys(item.example.values, item.tokens))
-        return self.model.record(item.reading, item.tokens, chosen)
+    def calibrate(self, verdicts: Sequence[Verdict]) -> None:
+        self.model.judge = calibrated(self.model.judge, verdicts)
+
+    def settle(self, item: ExtractionItem, outcome: Findings) -> Extraction:
+        answers = self.model.judge.answers(self.model.schema, outcome)
+        given = {name: set(answer.keys) for name, answer in answers.items()}
+        self.scores.update(given, label_keys(self.model.schema, item.example.values, item.tokens))
+        return self.model.record(item.reading, item.tokens, answers)
+
+    def reviewed(self, item: ExtractionItem, outcome: Findings) -> list[Reviewed]:
+        answers = self.model.judge.answers(self.model.schema, outcome)
+        record = self.model.record(item.reading, item.tokens, answers)
+        wanted = label_keys(self.model.schema, item.example.values, item.tokens)
+        values = [
+            Reviewed(value.confidence, key in keys, value.review)
+            for name, keys in wanted.items()
+            for value, key in zip(record.fields[name], answers[name].keys, strict=True)
+        ]
+        return [*values, Reviewed(None, all_right(answers, wanted), record.review)]
 
     def conclude(self, split: str) -> dict[str, Tensor]:
         for example in self.unread(split):
-            self.scores.update({}, self._keys(example.values))
+            self.scores.update({}, label_keys(self.model.schema, example.values))
         # Marks the metric as updated on a rank that was dealt no document.
         self.scores.update({}, {})
         figures = self.scores.compute()
         self.scores.reset()
         return figures
-
-    def _keys(self, labels: Labels, tokens: Tokens | None = None) -> dict[str, set[str]]:
-        return {
-            field.name: {label_key(field, value, tokens) for value in labels[field.name]}
-            for field in self.model.schema.fields
-            if field.name in labels
-        }

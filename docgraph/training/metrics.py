@@ -1,12 +1,37 @@
 """The figures of each task. Their states add up over ranks."""
 
 from collections.abc import Mapping, Sequence, Set
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 from torchmetrics import Metric
 from torchmetrics.functional.classification import binary_auroc, multiclass_confusion_matrix
 from torchmetrics.utilities import dim_zero_cat
+
+
+class Reviewed(NamedTuple):
+    """A value, a label or, with no confidence, a whole record of values."""
+
+    confidence: float | None
+    right: bool
+    review: bool
+
+
+def review_figures(rated: Sequence[Reviewed]) -> dict[str, float]:
+    """The calibration error over ten bins, the shares that need no review, and their precision."""
+    gaps, singles = [0.0] * 10, [each for each in rated if each.confidence is not None]
+    for confidence, right, _ in singles:
+        gaps[min(int((confidence or 0) * 10), 9)] += (confidence or 0) - right
+    figures = {"ece": sum(map(abs, gaps)) / max(len(singles), 1), **_passed("no_review", singles)}
+    records = [each for each in rated if each.confidence is None]
+    return figures | (_passed("no_review_documents", records) if records else {})
+
+
+def _passed(name: str, rated: Sequence[Reviewed]) -> dict[str, float]:
+    passed = [each.right for each in rated if not each.review]
+    share = {f"{name}_share": len(passed) / max(len(rated), 1)}
+    return share | ({f"{name}_precision": sum(passed) / len(passed)} if passed else {})
 
 
 class ValueScores(Metric):

@@ -1,9 +1,7 @@
 """What the two Lightning modules share: the optimiser, and evaluation over any number of ranks."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, ClassVar, Generic
 
 import torch
@@ -18,44 +16,12 @@ from docgraph.inference.calibration import Verdict
 from docgraph.inference.model import Model
 from docgraph.inference.records import Record
 from docgraph.training.batches import AnyItem, Batch
+from docgraph.training.metrics import Reviewed
+from docgraph.training.optimiser import Schedule, make_optimiser
 from docgraph.training.run_folder import RunFolder
 
 # What checkpoints are ranked by: the task's main figure, with ties going to the later epoch.
 RANKING = "val/ranking"
-
-
-@dataclass(frozen=True)
-class Schedule:
-    """How the weights are trained.
-
-    Args:
-        learning_rate: The peak rate of AdamW.
-        pretrained_learning_rate: The peak rate for a tuned text encoder.
-        weight_decay: AdamW's decay, on matrices only.
-        decay: Warm the rate up, then lower it towards the last epoch. Otherwise it is constant.
-        averaging: Validate and keep a moving average of the weights, with this decay; 0 is none.
-        patience: Stop after this many epochs without a better validation figure.
-    """
-
-    learning_rate: float = 3e-3
-    pretrained_learning_rate: float = 5e-5
-    weight_decay: float = 0.05
-    decay: bool = True
-    averaging: float = 0.99
-    patience: int = 10
-
-    def __post_init__(self) -> None:
-        rates = self.learning_rate, self.pretrained_learning_rate
-        if (
-            min(rates) <= 0
-            or self.weight_decay < 0
-            or not 0 <= self.averaging < 1
-            or self.patience < 1
-        ):
-            raise ConfigError(
-                "model.schedule needs learning rates above 0, weight_decay of 0 or more, "
-                "averaging from 0 to below 1, and patience of 1 or more."
-            )
 
 
 class DocumentModule(LightningModule, ABC, Generic[AnyItem]):
@@ -82,7 +48,7 @@ class DocumentModule(LightningModule, ABC, Generic[AnyItem]):
         # Results that are no single number, such as a confusion matrix.
         self.tables: dict[str, Any] = {}
         # Of the latest validation or test. Records are by place in the split.
-        self.verdicts: list[Verdict] = []
+        self.rated: list[Reviewed] = []
         self.records: dict[int, Record] = {}
         self._outcomes: list[tuple[AnyItem, Any]] = []
         self._losses: list[tuple[float, int]] = []
@@ -111,15 +77,24 @@ class DocumentModule(LightningModule, ABC, Generic[AnyItem]):
     def judge(self, item: AnyItem, outcome: Any) -> list[Verdict]: ...
 
     @abstractmethod
+    def calibrate(self, verdicts: Sequence[Verdict]) -> None:
+        """Fit the model's confidence to one validation."""
+
+    @abstractmethod
     def settle(self, item: AnyItem, outcome: Any) -> Record:
         """Make the document's record, and count it in the metrics."""
+
+    @abstractmethod
+    def reviewed(self, item: AnyItem, outcome: Any) -> list[Reviewed]:
+        """Each prediction of the document's record, with whether it is right."""
 
     @abstractmethod
     def conclude(self, split: str) -> dict[str, Tensor]:
         """Compute and reset the metrics."""
 
+    @abstractmethod
     def finish(self, data: Any) -> None:
-        """Change the model once validation has chosen and calibrated it."""
+        """Once validation has chosen the weights, decide what needs review, and set `rated`."""
 
     def adopt(self, model: Model) -> None:
         self.model, self.network = model, model.network
@@ -160,13 +135,14 @@ class DocumentModule(LightningModule, ABC, Generic[AnyItem]):
         self._finish("test")
 
     def _finish(self, split: str) -> None:
-        model = self.model
-        own = [verdict for pair in self._outcomes for verdict in self.judge(*pair)]
-        verdicts = sorted(_from_all_ranks(own), key=lambda each: each[:2])
         if split == "val":
             # Confidence decides which values are given, so each epoch is scored with its own.
-            model.calibrate(verdicts, self.wanted_precision)
-        self.verdicts = [each for each in verdicts if model.gives(each.evidence)]
+            own = [verdict for pair in self._outcomes for verdict in self.judge(*pair)]
+            verdicts = _from_all_ranks(own)
+            self.calibrate(sorted(verdicts, key=repr))
+        else:
+            rated = [each for pair in self._outcomes for each in self.reviewed(*pair)]
+            self.rated = _from_all_ranks(rated)
         records = [
             (item.position, self.settle(item, outcome))
             for item, outcome in self._outcomes
@@ -186,34 +162,12 @@ class DocumentModule(LightningModule, ABC, Generic[AnyItem]):
         data = self.trainer.datamodule  # type: ignore[attr-defined]
         return [data.splits.test[position] for position in data.failures[split]]
 
-    def parameter_groups(self) -> list[dict[str, Any]]:
-        groups: dict[tuple[float, float], list[Tensor]] = {}
-        schedule = self.schedule
-        for name, weights in self.network.named_parameters():
-            if weights.requires_grad:
-                tuned = name.startswith("pretrained.")
-                rate = schedule.pretrained_learning_rate if tuned else schedule.learning_rate
-                decays = weights.ndim > 1 and not name.startswith("crf.")
-                groups.setdefault((rate, schedule.weight_decay * decays), []).append(weights)
-        return [
-            {"params": members, "lr": rate, "weight_decay": decay}
-            for (rate, decay), members in groups.items()
-        ]
-
     def configure_optimizers(self) -> Any:
         # In mixed precision, Lightning refuses to clip the gradients of a fused optimiser.
         fused = "mixed" not in self.trainer.precision
-        optimizer = torch.optim.AdamW(self.parameter_groups(), fused=fused)
         steps = self.trainer.estimated_stepping_batches
-        if not self.schedule.decay or not 0 < steps < math.inf:
-            return optimizer
-        warm_up = min(0.1 * steps, 100)
-
-        def share_of_peak(step: int) -> float:
-            return min((step + 1) / warm_up, max(1 - step / steps, 0.05), 1)
-
-        scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, share_of_peak)
-        return [optimizer], [{"scheduler": scheduler, "interval": "step"}]
+        optimiser, scheduler = make_optimiser(self.network, self.schedule, steps, fused)
+        return [optimiser], [{"scheduler": scheduler, "interval": "step"}]
 
 
 def _from_all_ranks(own: list[Any]) -> list[Any]:

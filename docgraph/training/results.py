@@ -4,18 +4,17 @@ import json
 import logging
 import resource
 import sys
-from collections.abc import Sequence
 from typing import Any
 
 import torch
 from lightning import Trainer
 
-from docgraph.inference.calibration import Calibration, Verdict
 from docgraph.inference.model_folder import save_model
 from docgraph.inference.output import json_line
 from docgraph.inference.records import Record
 from docgraph.training.callbacks import EpochLog, MovingAverage
 from docgraph.training.data import DocumentData
+from docgraph.training.metrics import review_figures
 from docgraph.training.module import DocumentModule
 from docgraph.training.run_folder import RunFolder, write_text
 
@@ -39,8 +38,8 @@ def finish_fit(
     if not trainer.is_global_zero:
         return
     module.finish(data)
-    model, verdicts = module.model, module.verdicts
-    figures = module.figures | review_figures(model.calibration, verdicts)
+    model = module.model
+    figures = module.figures | review_figures(module.rated)
     costs = {
         "parameters": sum(
             each.numel() for each in model.network.parameters() if each.requires_grad
@@ -55,22 +54,20 @@ def finish_fit(
     run.remember(validation=figures, left_out=data.left_out("train", "val"), **costs)
     save_model(model, run.model)
     log.info("Best validation %s: %.1f", module.main_figure, 100 * figures[module.main_figure])
-    if model.calibration.threshold is None:
-        log.warning(
-            "The %d held-out predictions are too few, or too often wrong, to promise a precision "
-            "of %g%%, so every prediction will be marked for review. More labelled documents help.",
-            *(sum(not each.repeated for each in verdicts), 100 * module.wanted_precision),
-        )
-        if any(each.repeated for each in verdicts):
+    for (kind, promise), figure in zip(
+        model.promises.items(), ("no_review_share", "no_review_documents_share"), strict=False
+    ):
+        if promise.threshold is None:
             log.warning(
-                "That precision is also asked of the same documents read by OCR. If yours will "
-                "always come with their words, fit with --data.calibrate_on_ocr=false."
+                "The held-out %s are too few, or too often wrong, to promise a precision of %g%%, "
+                "so all will be marked for review. More labelled documents help.",
+                *(kind, 100 * (promise.precision or 0)),
             )
-    else:
-        log.info(
-            "From a confidence of %.3f, a prediction needs no review: %.0f%% of held-out ones.",
-            *(model.calibration.threshold, 100 * figures["no_review_share"]),
-        )
+        else:
+            log.info(
+                "From a confidence of %.3f, %s need no review: %.0f%% of held-out ones.",
+                *(promise.threshold, kind, 100 * figures[figure]),
+            )
 
 
 def finish_test(
@@ -83,7 +80,7 @@ def finish_test(
     """Write `predictions.jsonl` and `metrics.json`."""
     by_position = data.failures["test"] | module.records
     records: list[Record] = [by_position[position] for position in sorted(by_position)]
-    figures = review_figures(module.model.calibration, module.verdicts) | {
+    figures = review_figures(module.rated) | {
         "documents": len(records),
         "unreadable": len(data.failures["test"]),
         "seconds": round(seconds, 2),
@@ -93,19 +90,6 @@ def finish_test(
     write_text(run.predictions, "".join(f"{json_line(record)}\n" for record in records))
     write_text(run.metrics, json.dumps(metrics, indent=2, ensure_ascii=False) + "\n")
     return records
-
-
-def review_figures(calibration: Calibration, verdicts: Sequence[Verdict]) -> dict[str, float]:
-    """The calibration error over ten bins, the share that needs no review, and its precision."""
-    gaps, passed = [0.0] * 10, []
-    for evidence, right, *_ in verdicts:
-        confidence = calibration.confidence(evidence)
-        gaps[min(int(confidence * 10), 9)] += confidence - right
-        if not calibration.needs_review(confidence):
-            passed.append(right)
-    count = max(len(verdicts), 1)
-    figures = {"ece": sum(map(abs, gaps)) / count, "no_review_share": len(passed) / count}
-    return figures | ({"no_review_precision": sum(passed) / len(passed)} if passed else {})
 
 
 def _publish(trainer: Trainer, figures: dict[str, Any]) -> None:

@@ -144,7 +144,7 @@ class RunFolder:
     def begin(self, config: dict[str, Any], splits: Splits) -> None:
         if not self.config.exists():
             self.remember(id=secrets.token_hex(6), data=data_fingerprint(splits.train, splits.val))
-            digests = (_digest(each.source.path) for each in splits.train + splits.val)
+            digests = (content_name(each.source.path) for each in splits.train + splits.val)
             write_text(self.path / "seen.txt", "".join(f"{each}\n" for each in digests if each))
         # What a killed fit was writing can be as large as the model.
         for leftover in self.checkpoints.glob(".partial-*"):
@@ -175,7 +175,12 @@ def data_fingerprint(*splits: Sequence[Example]) -> str:
     return cache_key(
         [
             [
-                (_digest(each.source.path), _digest(each.source.words), each.values, each.label)
+                (
+                    content_name(each.source.path),
+                    content_name(each.source.words),
+                    each.values,
+                    each.label,
+                )
                 for each in examples
             ]
             for examples in splits
@@ -183,7 +188,7 @@ def data_fingerprint(*splits: Sequence[Example]) -> str:
     )
 
 
-def _digest(path: Path | None) -> str | None:
+def content_name(path: Path | None) -> str | None:
     return file_digest(path) if path and path.is_file() and os.access(path, os.R_OK) else None
 
 

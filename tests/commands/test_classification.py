@@ -62,7 +62,7 @@ def test_a_small_class_is_learned_and_an_unreadable_file_listed(docgraph, unequa
 
 def test_training_documents_calibrate_too_but_only_when_held_out(docgraph, unequal, tmp_path):
     def calibration(run):
-        return json.loads((run / "model/manifest.json").read_text())["calibration"]
+        return json.loads((run / "model/manifest.json").read_text())["promise"]
 
     # Its six validation documents alone could promise nothing.
     assert calibration(unequal[1])["threshold"]

@@ -17,7 +17,7 @@ def values(text, scored, crf=True, **field):
         emissions[0, 0, range(start, stop), span_tags(stop - start)] = score / (stop - start)
     schema = Schema(fields=[Field(name="field", **field)])
     [decoded] = decode(emissions, [tokens], schema, FieldCrfs(1) if crf else None)
-    return [tokens.printed(candidate.span) for candidate in decoded["field"]]
+    return [candidate.read.text for candidate in decoded["field"].candidates]
 
 
 def test_a_single_field_pools_the_evidence_of_repeats():

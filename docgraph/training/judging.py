@@ -1,0 +1,132 @@
+"""Fitting an extractor's Judge to its predictions on documents that it did not train on."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from docgraph.fields.alignment.labels import label_key
+from docgraph.fields.schema import Labels, Schema
+from docgraph.fields.tokens import Tokens
+from docgraph.inference.calibration import Promise, Rated, Verdict
+from docgraph.inference.evidence import (
+    PRIOR_ABSENCE,
+    PRIOR_CALIBRATION,
+    PRIOR_SELECTION,
+    absence_evidence,
+)
+from docgraph.inference.familiarity import Familiarity, vocabulary
+from docgraph.inference.judgement import Answer, Findings, Judge, document_confidence
+from docgraph.inference.reasons import document_reasons
+from docgraph.training.extraction_data import ExtractionItem
+
+
+class Trial(NamedTuple):
+    item: ExtractionItem
+    findings: Findings
+
+
+def label_keys(schema: Schema, labels: Labels, tokens: Tokens | None = None) -> dict[str, set[str]]:
+    return {
+        field.name: {label_key(field, value, tokens) for value in labels[field.name]}
+        for field in schema.fields
+        if field.name in labels
+    }
+
+
+def all_right(answers: dict[str, Answer], wanted: dict[str, set[str]]) -> bool:
+    return all(set(answers[name].keys) == keys for name, keys in wanted.items())
+
+
+def value_verdicts(schema: Schema, trial: Trial) -> list[Verdict]:
+    item, findings = trial
+    keys, targets = label_keys(schema, item.example.values, item.tokens), item.targets
+    places = {(column, *span) for column, _, *span in targets.occurrences}
+    verdicts = []
+    for column, field in enumerate(schema.fields):
+        for candidate, evidence in findings[field.name].candidates if field.name in keys else ():
+            right = candidate.read.key in keys[field.name]
+            in_place = right or (column, *candidate.read.span) in places
+            known = targets.known[column]
+            verdicts.append(Verdict(evidence, right, in_place if known else None, not item.scored))
+    return verdicts
+
+
+def calibrated(judge: Judge, verdicts: Sequence[Verdict]) -> Judge:
+    """With the two regressions that decide which values are given, and how surely."""
+    known = [each for each in verdicts if each.in_place is not None]
+    selection = PRIOR_SELECTION.fitted(
+        [each.evidence for each in known], [bool(each.in_place) for each in known]
+    )
+    calibration = PRIOR_CALIBRATION.fitted(
+        [each.evidence for each in verdicts], [each.right for each in verdicts]
+    )
+    return judge.model_copy(update={"selection": selection, "calibration": calibration})
+
+
+def fit_judge(
+    schema: Schema,
+    labelled: Sequence[ExtractionItem],
+    trials: Sequence[Trial],
+    precision: float,
+    document_precision: float,
+) -> Judge:
+    """`labelled` are all the documents of the fit, and `trials` the held-out predictions."""
+    judge = Judge(
+        absences={
+            field.name: sum(item.example.values.get(field.name) == () for item in labelled)
+            for field in schema.fields
+        },
+        familiarity=Familiarity.of(
+            [vocabulary(item.reading.document) for item in labelled],
+            [vocabulary(item.reading.document) for item, _ in trials if not item.scored],
+        ),
+    )
+    judge = calibrated(judge, [each for trial in trials for each in value_verdicts(schema, trial)])
+    judge = _with_absence(judge, schema, trials)
+    values = [each for trial in trials for each in _rated_values(judge, schema, trial)]
+    judge = judge.model_copy(update={"values": Promise.kept_by(precision, values)})
+    documents = [_rated_document(judge, schema, trial) for trial in trials]
+    promise = Promise.kept_by(document_precision, documents)
+    return judge.model_copy(update={"documents": promise})
+
+
+def _with_absence(judge: Judge, schema: Schema, trials: Sequence[Trial]) -> Judge:
+    evidence, nothing_missed = [], []
+    for item, findings in trials:
+        answers = judge.answers(schema, findings)
+        for name, keys in label_keys(schema, item.example.values, item.tokens).items():
+            if answers[name].complete is not None:
+                given = [each.candidate for each in answers[name].values]
+                evidence.append(absence_evidence(name, findings[name], given))
+                # A wrong value in a right one's stead already counts in that value's confidence.
+                nothing_missed.append(len(keys) <= len(given))
+    return judge.model_copy(update={"absence": PRIOR_ABSENCE.fitted(evidence, nothing_missed)})
+
+
+def _rated_values(judge: Judge, schema: Schema, trial: Trial) -> list[Rated]:
+    """Those that nothing but their confidence would send to review."""
+    item, findings = trial
+    answers = judge.answers(schema, findings)
+    if not judge.familiarity.knows(item.reading.document):
+        return []
+    return [
+        Rated(confidence, candidate.read.key in keys, not item.scored)
+        for name, keys in label_keys(schema, item.example.values, item.tokens).items()
+        if not answers[name].objections
+        for candidate, confidence in answers[name].values
+    ]
+
+
+def _rated_document(judge: Judge, schema: Schema, trial: Trial) -> Rated:
+    item, findings = trial
+    answers, wanted = (
+        judge.answers(schema, findings),
+        label_keys(schema, item.example.values, item.tokens),
+    )
+    doubted = document_reasons(item.reading.document, judge.familiarity) or any(
+        answer.objections or any(judge.values.needs_review(sure) for _, sure in answer.values)
+        for answer in answers.values()
+    )
+    # A doubted document ranks last. It still shows that its way of reading was tried.
+    if doubted or not wanted:
+        return Rated(0, False, not item.scored)
+    return Rated(document_confidence(answers), all_right(answers, wanted), not item.scored)
