@@ -1,5 +1,6 @@
 """The Lightning module for extraction."""
 
+import logging
 from collections.abc import Sequence
 from typing import Any
 
