@@ -82,6 +82,10 @@ class Document:
 
     key: str
     pages: tuple[Page, ...]
+    # Of the bytes that were read, to tell whether the file still holds them.
+    digest: str = ""
+    # If the file is, nothing that comes of its content may be cached.
+    encrypted: bool = False
 
     @property
     def segments(self) -> list[Segment]:

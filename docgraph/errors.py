@@ -23,3 +23,14 @@ class DocumentError(DocgraphError):
     """One file that cannot be read. The other files go on."""
 
     exit_status = 1
+
+
+class FileChangedError(DocumentError):
+    """A file that was written to while we needed it to stay as it was."""
+
+    def __init__(self) -> None:
+        super().__init__("The file changed while it was read; try again once it is written.")
+
+
+class BugError(DocumentError):
+    """A fault of the program's that one file brought out. Its note holds the traceback."""

@@ -1,8 +1,14 @@
 """`docgraph predict`."""
 
+import argparse
 import logging
-from collections.abc import Sequence
-from itertools import islice
+import signal
+import sys
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,11 +21,18 @@ from docgraph.cli.options import (
     shard,
 )
 from docgraph.cli.tally import Tally
-from docgraph.inference.destination import check_destination
-from docgraph.inference.output import SUFFIXES, Columns, json_line, write_records
+from docgraph.export.columns import Columns
+from docgraph.export.destination import check_destination, own_outputs
+from docgraph.export.json_lines import json_line
+from docgraph.export.writing import SUFFIXES, write_records
+from docgraph.reading.cache import cache_key
+from docgraph.reading.files import Source
+from docgraph.reading.inputs import find_inputs
+from docgraph.reading.progress import track
 
 if TYPE_CHECKING:
     from docgraph.inference.model import Model
+    from docgraph.inference.predictor import Predictor
 
 log = logging.getLogger(__name__)
 
@@ -37,17 +50,49 @@ def run(command: str, arguments: Sequence[str]) -> int:
     if options.out:
         check_destination(options.out, SUFFIXES, options.paths, options.words)
     tally = Tally(options.paths, may_be_empty=bool(options.shard))
-
-    with load_predictor(options, cache=not options.no_cache) as predictor:
-        sources = islice(predictor.find(options.paths, options.words), part.start, None, part.step)
-        records = tally.count((each.record for each in predictor.examine(sources)), "Predicting")
+    sources = find_inputs(options.paths, options.words, part, own_outputs(options.out))
+    with load_predictor(options, cache=not options.no_cache) as predictor, _tidy_on_sigterm():
         if options.out:
-            write_records(records, options.out, _columns(predictor.model))
-            log.info("Wrote %s (records: %d).", options.out, tally.done)
+            _write(predictor, sources, options, tally)
         else:
-            for record in records:
+            outcomes = track(predictor.examine(sources), "Predicting")
+            for record in tally.count(outcome.record for outcome in outcomes):
                 print(json_line(record), flush=True)
     return tally.conclude()
+
+
+def _write(
+    predictor: "Predictor", sources: Iterable[Source], options: argparse.Namespace, tally: Tally
+) -> None:
+    # Imported here, so that a wrong call is refused without waiting for torch.
+    from docgraph.export.journal import journal_for
+    from docgraph.inference.model_folder import model_digest
+
+    # All that could change a record, besides the file itself and its words file.
+    name = cache_key(
+        version("docgraph"),
+        model_digest(Path(options.model)),
+        predictor.model.device.type,
+        options.password,
+        asdict(predictor.options.limits),
+    )
+    with journal_for(options.out) as journal:
+        records = tally.count(journal.predict(predictor, sources, name))
+        write_records(records, options.out, _columns(predictor.model), journal.scratch)
+    log.info("Wrote %s (records: %d).", options.out, tally.done)
+
+
+@contextmanager
+def _tidy_on_sigterm() -> Iterator[None]:
+    """Leave as Ctrl-C does, which ends the workers and removes what is half written."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    usual = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, usual)
 
 
 def _columns(model: "Model") -> Columns:

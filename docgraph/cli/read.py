@@ -3,8 +3,6 @@
 import argparse
 from collections.abc import Sequence
 from dataclasses import fields
-from itertools import islice
-from pathlib import Path
 
 from pydantic import ValidationError
 
@@ -20,12 +18,15 @@ from docgraph.cli.tally import Tally
 from docgraph.components import rebuild
 from docgraph.document import Document
 from docgraph.errors import ConfigError, DocumentError, ModelError
-from docgraph.inference.output import json_line
+from docgraph.export.destination import own_outputs
+from docgraph.export.json_lines import json_line
+from docgraph.export.transcript import Transcript
 from docgraph.inference.records import Failure
-from docgraph.inference.transcript import Transcript
-from docgraph.reading.files import Source, find_documents
+from docgraph.reading.files import Source
+from docgraph.reading.inputs import find_inputs
 from docgraph.reading.options import ReadOptions
 from docgraph.reading.pool import ReadingPool
+from docgraph.reading.progress import track
 from docgraph.reading.reader import Reader
 
 _ENGINES = {
@@ -50,20 +51,18 @@ def run(command: str, arguments: Sequence[str]) -> int:
     for field in _PLAIN_SETTINGS:
         settings.add_argument(f"--{field.name}", default=field.default, help="default: %(default)s")
     options = parser.parse_intermixed_args(arguments)
-    part = shard(options.shard)
     how = ReadOptions(options.password, limits_of(options), options.workers, not options.no_cache)
-    words = Path(options.words) if options.words else None
-    sources = find_documents(options.paths, words, plain_text=True)
+    sources = find_inputs(options.paths, options.words, shard(options.shard), own_outputs())
     tally = Tally(options.paths, may_be_empty=bool(options.shard))
     with ReadingPool(_reader(options), how) as pool:
-        results = pool.read(islice(sources, part.start, None, part.step))
-        for record in tally.count((_record(*result) for result in results), "Reading"):
+        results = track(pool.read(sources), "Reading")
+        for record in tally.count(_record(*result) for result in results):
             print(json_line(record), flush=True)
     return tally.conclude()
 
 
 def _reader(options: argparse.Namespace) -> Reader:
-    engine = {"class_path": _ENGINES.get(options.ocr.lower(), options.ocr), "init_args": {}}
+    engine: object = {"class_path": _ENGINES.get(options.ocr.lower(), options.ocr), "init_args": {}}
     try:
         settings = {"ocr": engine}
         for field in _PLAIN_SETTINGS:

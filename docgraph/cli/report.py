@@ -7,8 +7,9 @@ from pathlib import Path
 
 from docgraph.cli.options import add_input_options, add_model_options, load_predictor, parser_for
 from docgraph.errors import ConfigError
-from docgraph.inference.destination import check_destination
+from docgraph.export.destination import check_destination, own_outputs
 from docgraph.reading.files import Source
+from docgraph.reading.inputs import find_inputs
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +40,7 @@ def run(command: str, arguments: Sequence[str]) -> int:
     with load_predictor(options, cache=not options.no_cache) as predictor:
         # A file that is named twice would get two rows in the table of labels.
         found: dict[str, Source] = {}
-        for source in predictor.find(options.paths, options.words):
+        for source in find_inputs(options.paths, options.words, outputs=own_outputs(options.out)):
             found.setdefault(os.path.abspath(source.path), source)  # noqa: PTH100 - keeps links
         if not found:
             raise ConfigError(f"There are no documents in {', '.join(options.paths)}.")

@@ -1,4 +1,4 @@
-"""Counting a command's records as they pass, for its progress and its exit status."""
+"""Counting a command's records as they pass, for its exit status."""
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,7 +7,6 @@ from typing import TypeVar
 
 from docgraph.errors import ConfigError
 from docgraph.inference.records import Failure
-from docgraph.reading.progress import track
 
 log = logging.getLogger(__name__)
 
@@ -21,8 +20,8 @@ class Tally:
     done: int = 0
     failed: int = 0
 
-    def count(self, records: Iterable[Item], description: str) -> Iterator[Item]:
-        for record in track(records, description):
+    def count(self, records: Iterable[Item]) -> Iterator[Item]:
+        for record in records:
             self.done += 1
             self.failed += isinstance(record, Failure)
             yield record

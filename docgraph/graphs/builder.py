@@ -28,7 +28,8 @@ class Reading:
     keep_features: bool = False
 
     def features_key(self, *parts: object) -> str | None:
-        return cache_key(self.document.key, *parts) if self.keep_features else None
+        keep = self.keep_features and self.options.cache and not self.document.encrypted
+        return cache_key(self.document.key, *parts) if keep else None
 
 
 @dataclass(frozen=True)

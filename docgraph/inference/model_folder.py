@@ -18,7 +18,8 @@ from docgraph.inference.classifier import Classifier
 from docgraph.inference.extractor import Extractor
 from docgraph.inference.migrations import from_format_1
 from docgraph.inference.model import Model
-from docgraph.reading.cache import file_digest
+from docgraph.reading.cache import cache_key, file_digest
+from docgraph.reading.files import is_stray
 from docgraph.reading.reader import Reader
 
 FORMAT_VERSION = 2
@@ -95,6 +96,14 @@ def load_model(folder: Path, trust_code: bool = False) -> Model:
             f"The model in {folder} is damaged or incomplete ({type(error).__name__}: {error}). "
             "Copy the whole folder again."
         ) from error
+
+
+def model_digest(folder: Path) -> str:
+    """Names all that a model folder holds. After format 1, the manifest has the checksums."""
+    manifest = folder / MANIFEST
+    whole = json.loads(manifest.read_bytes())["format_version"] == 1
+    files = sorted(filter(Path.is_file, folder.rglob("*"))) if whole else [manifest]
+    return cache_key([file_digest(path) for path in files if not is_stray(path.name)])
 
 
 def _read(folder: Path, trust_code: bool) -> Model:

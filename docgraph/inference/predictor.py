@@ -2,18 +2,19 @@
 
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple, Self
 
 import torch
 
 from docgraph.document import Document
-from docgraph.errors import ConfigError, DocumentError
+from docgraph.errors import ConfigError, DocumentError, FileChangedError
 from docgraph.graphs.builder import Reading
 from docgraph.inference.model import Model
 from docgraph.inference.records import Failure, Record
-from docgraph.reading.files import Source, find_documents
+from docgraph.reading.files import Source
+from docgraph.reading.inputs import find_inputs
 from docgraph.reading.options import DEFAULT_OPTIONS, ReadOptions
 from docgraph.reading.pool import ReadingPool
 
@@ -40,27 +41,33 @@ class Predictor:
 
     def predict(self, paths: Paths, words: str | Path | None = None) -> Iterator[Record]:
         """Yield a record for each file, in order; folders are walked. `words` holds OCR files."""
-        return (outcome.record for outcome in self.examine(self.find(paths, words)))
-
-    def find(self, paths: Paths, words: str | Path | None = None) -> Iterator[Source]:
-        return find_documents(
-            [paths] if isinstance(paths, str | Path) else paths,
-            words=None if words is None else Path(words),
-            plain_text=self.model.task == "classification",
-        )
+        sources = find_inputs([paths] if isinstance(paths, str | Path) else paths, words)
+        return (outcome.record for outcome in self.examine(sources))
 
     def examine(self, sources: Iterable[Source]) -> Iterator[Outcome]:
         """As `predict`, with the document that each record was made from."""
-        for source, document in self._pool.read(sources):
-            try:
-                if isinstance(document, DocumentError):
-                    raise document
-                with self._turn, _threads(self._pool.spare_cores()):
-                    record = self.model.predict(Reading(source, document, self.options))
-            except DocumentError as error:
-                yield Outcome(source, None, Failure(file=source.name, error=str(error)))
-            else:
-                yield Outcome(source, document, record)
+        with closing(self._pool.read(sources)) as readings:
+            for source, document in readings:
+                yield self._outcome(source, document, may_read_again=True)
+
+    def key_of(self, source: Source) -> str | None:
+        """The key that the file's document would have now, if any, without reading it."""
+        return self._pool.key_of(source)
+
+    def _outcome(
+        self, source: Source, document: Document | DocumentError, may_read_again: bool
+    ) -> Outcome:
+        if isinstance(document, DocumentError):
+            return Outcome(source, None, Failure(file=source.name, error=str(document)))
+        try:
+            with self._turn, _threads(self._pool.spare_cores()):
+                record = self.model.predict(Reading(source, document, self.options))
+        except DocumentError as error:
+            # Its pictures would be those of another file than its words.
+            again = may_read_again and isinstance(error, FileChangedError)
+            [(_, result)] = self._pool.read([source]) if again else [(source, error)]
+            return self._outcome(source, result, may_read_again=False)
+        return Outcome(source, document, record)
 
     def close(self) -> None:
         self._pool.close()

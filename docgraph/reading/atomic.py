@@ -7,11 +7,11 @@ from pathlib import Path
 
 
 @contextmanager
-def atomic_write(path: str | Path) -> Iterator[Path]:
-    """Yield a path beside `path` to write to. It replaces `path` if the block ends well."""
+def atomic_write(path: str | Path, folder: Path | None = None) -> Iterator[Path]:
+    """Yield a path in `folder`, or beside `path`. It replaces `path` if the block ends well."""
     path = Path(path)
     # The suffix stays, because some writers choose their format by it.
-    temporary = path.with_name(f".partial-{secrets.token_hex(8)}{path.suffix}")
+    temporary = (folder or path.parent) / f".partial-{secrets.token_hex(8)}{path.suffix}"
     try:
         yield temporary
         temporary.replace(path)

@@ -10,11 +10,13 @@ from pathlib import Path
 from PIL import Image
 
 from docgraph.document import Document, Page
+from docgraph.errors import FileChangedError
+from docgraph.reading.faults import file_errors
 from docgraph.reading.files import Source, kind_of
 from docgraph.reading.options import DEFAULT_OPTIONS, ReadOptions
 from docgraph.reading.pages import open_pages, upright_image
 from docgraph.reading.pictures import scaled
-from docgraph.reading.store import file_errors
+from docgraph.reading.witness import Witness
 from docgraph.reading.worker import Worker
 
 _PAGES_A_JOB = 8
@@ -33,7 +35,7 @@ def page_images(
 ) -> Iterator[Image.Image]:
     """RGB pages, upright as the document's boxes are. `pages` are indices into document.pages.
 
-    Raises DocumentError for a page that cannot be drawn.
+    Raises DocumentError for a page that cannot be drawn, or if the file has since changed.
     """
     indices = range(len(document.pages)) if pages is None else pages
     if document.pages[0].origin == "plain text":
@@ -42,14 +44,25 @@ def page_images(
             yield Image.new("RGB", scaled((page.width, page.height), scale), "white")
         return
     wanted = ((index, replace(document.pages[index], lines=(), regions=())) for index in indices)
-    with file_errors():
-        is_pdf = kind_of(source.path) == "pdf"
-    if not is_pdf:
-        yield from _render(source.path, wanted, options, longest_side)
+    with file_errors(source.path):
+        witness = Witness(source.path)
+        if witness.digest != document.digest:
+            raise FileChangedError
+        for image in _drawn(source.path, wanted, options, longest_side):
+            if witness.touched():
+                raise FileChangedError
+            yield image
+
+
+def _drawn(
+    path: Path, wanted: Iterator[tuple[int, Page]], options: ReadOptions, longest_side: int
+) -> Iterator[Image.Image]:
+    if kind_of(path) != "pdf":
+        yield from _render(path, wanted, options, longest_side)
         return
     # Reading a text layer draws nothing, so this may be where a PDF first hangs or crashes.
     while batch := list(itertools.islice(wanted, _PAGES_A_JOB)):
-        job = source.path.absolute(), batch, options, longest_side
+        job = path.absolute(), batch, options, longest_side
         with _borrowed_worker() as worker:
             images = list(worker.run(_render, *job, seconds=options.limits.seconds_per_page))
         yield from images
@@ -58,7 +71,7 @@ def page_images(
 def _render(
     path: Path, pages: Iterable[tuple[int, Page]], options: ReadOptions, longest_side: int
 ) -> Iterator[Image.Image]:
-    with file_errors(), closing(open_pages(path, options)) as file:
+    with file_errors(path), closing(open_pages(path, options)) as file:
         for index, page in pages:
             yield upright_image(file, index, page, longest_side)
 

@@ -1,20 +1,21 @@
 """Reading many files at once, in order, each in a process that it cannot take the run down with."""
 
 import os
-import queue
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import NamedTuple, Self
+from collections.abc import Generator, Iterable
+from typing import Self
 
 from docgraph.document import Document
-from docgraph.errors import DocgraphError, DocumentError
+from docgraph.errors import DocumentError
+from docgraph.reading.crew import Crew, Job
 from docgraph.reading.files import Source
 from docgraph.reading.options import DEFAULT_OPTIONS, ReadOptions
 from docgraph.reading.reader import Reader
-from docgraph.reading.store import Slot
+from docgraph.reading.store import Filled, Slot
 from docgraph.reading.worker import Worker
+
+_Begun = Filled | Job[Filled] | DocumentError
 
 # Enough files in flight for each worker that one long file seldom leaves the others idle.
 _LOOK_AHEAD = 8
@@ -27,11 +28,6 @@ def usable_cores() -> int:
     return os.cpu_count() or 1
 
 
-class _Reading(NamedTuple):
-    slot: Slot
-    packed: bytes | Future[bytes]
-
-
 class ReadingPool:
     """Workers start when a file needs one, and serve until `close`. Threads may share a pool."""
 
@@ -39,7 +35,7 @@ class ReadingPool:
         self.reader = reader
         self.options = options
         self._size = options.workers or usable_cores()
-        self._crew: _Crew | None = None
+        self._crew: Crew | None = None
         self._lock = threading.Lock()
 
     def __enter__(self) -> Self:
@@ -60,86 +56,60 @@ class ReadingPool:
         crew = self._crew
         return max(usable_cores() - (crew.busy() if crew else 0), 0)
 
-    def read(self, sources: Iterable[Source]) -> Iterator[tuple[Source, Document | DocumentError]]:
+    def read(
+        self, sources: Iterable[Source]
+    ) -> Generator[tuple[Source, Document | DocumentError], None, None]:
         """Each source with its document or its error, in order. A ConfigError is raised."""
         settings = self.reader.fingerprint()
-        pending: deque[tuple[Source, _Reading | DocumentError]] = deque()
+        pending: deque[tuple[Source, _Begun]] = deque()
+
+        def finish_first() -> tuple[Source, Document | DocumentError]:
+            # It leaves only once it is done, so that an interrupt drops it too.
+            result = _finish(pending[0][1])
+            return pending.popleft()[0], result
+
         try:
             for source in sources:
                 pending.append((source, self._begin(source, settings)))
                 if len(pending) > _LOOK_AHEAD * self._size:
-                    yield _finish(*pending.popleft())
+                    yield finish_first()
             while pending:
-                yield _finish(*pending.popleft())
+                yield finish_first()
         finally:
-            for _, reading in pending:
-                if isinstance(reading, _Reading) and isinstance(reading.packed, Future):
-                    reading.packed.cancel()
+            for _, begun in pending:
+                if isinstance(begun, Job):
+                    begun.dropped = True
 
-    def _begin(self, source: Source, settings: object) -> _Reading | DocumentError:
+    def key_of(self, source: Source) -> str | None:
+        """The key that its document would have now, without reading it. None if it has none."""
         try:
-            slot = Slot(source, settings, self.options)
+            return Slot(source, self.reader.fingerprint(), self.options).key
+        except DocumentError:
+            return None
+
+    def _begin(self, source: Source, settings: object) -> _Begun:
+        # The job must not refer to the pool, or a pool that is let go would keep its workers.
+        stream, options = self.reader.stream, self.options
+        try:
+            slot = Slot(source, settings, options)
         except DocumentError as error:
             return error
-        if (packed := slot.fetch()) is not None:
-            return _Reading(slot, packed)
-        with self._lock:
-            self._crew = self._crew or _Crew(self._size)
-            return _Reading(slot, self._crew.submit(self.reader, source, self.options, slot))
 
-
-def _finish(
-    source: Source, reading: _Reading | DocumentError
-) -> tuple[Source, Document | DocumentError]:
-    if isinstance(reading, DocumentError):
-        return source, reading
-    slot, packed = reading
-    try:
-        return source, slot.unpack(packed.result() if isinstance(packed, Future) else packed)
-    except DocumentError as error:
-        return source, error
-
-
-class _Crew:
-    """Worker processes, and a thread to wait on each."""
-
-    def __init__(self, size: int) -> None:
-        self._workers = [Worker() for _ in range(size)]
-        self._threads = ThreadPoolExecutor(size, thread_name_prefix="reading")
-        # Last in, first out: files that come one at a time all go to the one warm worker.
-        self._idle: queue.LifoQueue[Worker] = queue.LifoQueue()
-        for worker in self._workers:
-            self._idle.put(worker)
-        self._closed = False
-
-    def busy(self) -> int:
-        return len(self._workers) - self._idle.qsize()
-
-    def submit(
-        self, reader: Reader, source: Source, options: ReadOptions, slot: Slot
-    ) -> Future[bytes]:
-        # The parent may change its working folder while a worker lives.
-        source = Source(source.path.absolute(), source.words and source.words.absolute())
-        return self._threads.submit(self._read, reader, source, options, slot)
-
-    def close(self) -> None:
-        self._closed = True
-        self._threads.shutdown(wait=False, cancel_futures=True)
-        for worker in self._workers:
-            worker.close()
-        self._threads.shutdown()
-        for worker in self._workers:  # One may have been starting just then.
-            worker.close()
-
-    def _read(self, reader: Reader, source: Source, options: ReadOptions, slot: Slot) -> bytes:
-        worker = self._idle.get()
-        try:
+        def read(worker: Worker) -> Filled:
             seconds = options.limits.seconds_per_page
-            pages = []
-            for page in worker.run(reader.stream, source, options, seconds=seconds):
-                if self._closed:
-                    raise DocgraphError("The reading pool was closed.")
-                pages.append(page)
-            return slot.store(pages)
-        finally:
-            self._idle.put(worker)
+            return slot.fill(lambda: worker.run(stream, slot.source, options, seconds=seconds))
+
+        if filled := slot.fetch():
+            return filled
+        with self._lock:
+            self._crew = self._crew or Crew(self._size, owner=self)
+            return self._crew.submit(read)
+
+
+def _finish(begun: _Begun) -> Document | DocumentError:
+    if isinstance(begun, DocumentError):
+        return begun
+    try:
+        return (begun.outcome.result() if isinstance(begun, Job) else begun).document()
+    except DocumentError as error:
+        return error

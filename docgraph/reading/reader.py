@@ -9,6 +9,7 @@ from PIL import Image
 from docgraph.components import describe
 from docgraph.document import Box, Document, Page, Region, Segment
 from docgraph.errors import ConfigError
+from docgraph.reading.faults import file_errors
 from docgraph.reading.files import Source, kind_of
 from docgraph.reading.layout.base import LayoutDetector, PageView
 from docgraph.reading.layout.regions import fill_regions
@@ -19,7 +20,7 @@ from docgraph.reading.options import DEFAULT_OPTIONS, Limits, ReadOptions
 from docgraph.reading.pages import PageFile, open_pages, upright_image
 from docgraph.reading.pdf.file import PdfFile
 from docgraph.reading.plain_text import read_plain_text
-from docgraph.reading.store import Packed, Slot, file_errors, pack
+from docgraph.reading.store import Packed, Slot, pack
 from docgraph.reading.words import read_words
 
 __all__ = ["Limits", "ReadOptions", "Reader"]
@@ -54,10 +55,7 @@ class Reader:
     def read(self, source: Source, options: ReadOptions = DEFAULT_OPTIONS) -> Document:
         """Read one file in this process, with no time limit. ReadingPool reads many, safely."""
         slot = Slot(source, self.fingerprint(), options)
-        packed = slot.fetch()
-        if packed is None:
-            packed = slot.store(list(self.stream(source, options)))
-        return slot.unpack(packed)
+        return (slot.fetch() or slot.fill(lambda: self.stream(source, options))).document()
 
     def fingerprint(self) -> object:
         """JSON data that changes whenever a reading would."""
@@ -66,15 +64,15 @@ class Reader:
 
     def stream(self, source: Source, options: ReadOptions) -> Iterator[Packed]:
         """Read without the cache, a page at a time."""
-        with file_errors():
+        with file_errors(source.path, source.words):
             if kind_of(source.path) == "text":
                 for page in read_plain_text(source.path, options.limits):
-                    yield Packed(pack(page), took_password=False)
+                    yield Packed(pack(page), encrypted=False)
                 return
             with closing(open_pages(source.path, options)) as file:
-                took_password = isinstance(file, PdfFile) and file.needs_password
+                encrypted = isinstance(file, PdfFile) and file.encrypted
                 for page in self._pages(file, source):
-                    yield Packed(pack(page), took_password)
+                    yield Packed(pack(page), encrypted)
 
     def _pages(self, file: PageFile, source: Source) -> Iterator[Page]:
         indices = range(len(file))

@@ -3,17 +3,19 @@
 import os
 import stat
 import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
 from docgraph.document import Document, Page
-from docgraph.errors import DocumentError
-from docgraph.reading.cache import Cache, cache_key, file_digest
+from docgraph.errors import DocumentError, FileChangedError
+from docgraph.reading.cache import Cache, cache_key
+from docgraph.reading.faults import file_errors
 from docgraph.reading.files import Kind, Source, kind_of
 from docgraph.reading.options import ReadOptions
+from docgraph.reading.witness import Witness
 
 # Raise a number when files of that kind come to be read differently.
 _REVISIONS: dict[Kind, int] = {"pdf": 4, "image": 2, "text": 3}
@@ -21,76 +23,99 @@ _WORDS_REVISION = 2
 
 _PAGE = TypeAdapter(Page)
 _CACHE = Cache("documents")
+_TRIES = 3
 
 
 class Packed(NamedTuple):
     """One page, as it passes from a worker to the cache. An entry has a page on each line."""
 
     json: bytes
-    took_password: bool
+    encrypted: bool
 
 
 def pack(page: Page) -> bytes:
     return _PAGE.dump_json(page)
 
 
-@contextmanager
-def file_errors() -> Iterator[None]:
-    try:
-        yield
-    except FileNotFoundError as error:
-        raise DocumentError("There is no such file; check the path.") from error
-    except OSError as error:
-        raise DocumentError(f"The file cannot be read: {error.strerror or error}.") from error
-
-
 class Slot:
     """One source's place in the cache. Making it refuses a file that is missing or too large."""
 
     def __init__(self, source: Source, settings: object, options: ReadOptions) -> None:
-        self._options = options
-        with file_errors():
+        self._settings, self._options = settings, options
+        self.source = source = source.absolute()
+        with file_errors(source.path, source.words):
             status = source.path.stat()
             if stat.S_ISDIR(status.st_mode):
                 os.scandir(source.path).close()  # Raises why its files were not found.
             if not stat.S_ISREG(status.st_mode):
                 raise DocumentError("This is not a regular file; save the document as one.")
-            options.limits.check_bytes(status.st_size)
             kind = kind_of(source.path)
-            words = None if kind == "text" else self._words_digest(source)
-            self.key = cache_key(kind, _REVISIONS[kind], file_digest(source.path), words, settings)
-        # What took a password to read takes the same password to find again.
-        self._locked_key = cache_key(self.key, options.password)
+            options.limits.check_bytes(status.st_size)
+            self._witnesses = [Witness(source.path)]
+            words = None
+            if source.words and kind != "text":
+                self._witnesses.append(self._words_witness(source.words))
+                words = _WORDS_REVISION, self._witnesses[1].digest
+        self.digest = self._witnesses[0].digest
+        self.key = cache_key(kind, _REVISIONS[kind], self.digest, words, settings)
 
-    def fetch(self) -> bytes | None:
-        if not self._options.cache:
+    def fetch(self) -> "Filled | None":
+        packed = _CACHE.get(self.key) if self._options.cache else None
+        return None if packed is None else Filled(self, zlib.decompress(packed), encrypted=False)
+
+    def fill(self, read: Callable[[], Iterable[Packed]]) -> "Filled":
+        """Read the file, and cache it. If it has changed since, it goes to its new slot."""
+        slot = self
+        for _ in range(_TRIES):
+            if filled := slot._fill_if_unchanged(read):
+                return filled
+            slot = Slot(self.source, self._settings, self._options)
+        raise FileChangedError
+
+    def _fill_if_unchanged(self, read: Callable[[], Iterable[Packed]]) -> "Filled | None":
+        if self._any_file(Witness.touched):
             return None
-        packed = _CACHE.get(self.key)
-        if packed is None and self._options.password:
-            packed = _CACHE.get(self._locked_key)
-        return None if packed is None else zlib.decompress(packed)
-
-    def store(self, pages: Sequence[Packed]) -> bytes:
+        try:
+            pages = list(read())
+        except DocumentError:
+            if self._any_file(Witness.changed):  # It may have been half written.
+                return None
+            raise
+        if self._any_file(Witness.changed):
+            return None
         packed = b"\n".join(page.json for page in pages)
-        if self._options.cache:
-            key = self._locked_key if pages[0].took_password else self.key
-            _CACHE.put(key, zlib.compress(packed, level=1))
-        return packed
+        encrypted = any(page.encrypted for page in pages)
+        if self._options.cache and not encrypted:
+            _CACHE.put(self.key, zlib.compress(packed, level=1))
+        return Filled(self, packed, encrypted)
 
-    def unpack(self, packed: bytes) -> Document:
+    def unpack(self, packed: bytes, encrypted: bool) -> Document:
         pages = tuple(map(_PAGE.validate_json, packed.split(b"\n")))
         self._options.limits.check_pages(len(pages))
-        return Document(self.key, pages)
+        return Document(self.key, pages, self.digest, encrypted)
 
-    def _words_digest(self, source: Source) -> tuple[int, str] | None:
-        if source.words is None:
-            return None
-        if source.words_fault:
-            raise DocumentError(source.words_fault)
-        if not source.words.is_file():
+    def _any_file(self, test: Callable[[Witness], bool]) -> bool:
+        with file_errors(self.source.path, self.source.words):
+            return any(map(test, self._witnesses))
+
+    def _words_witness(self, words: Path) -> Witness:
+        if self.source.words_fault:
+            raise DocumentError(self.source.words_fault)
+        if not words.is_file():
             raise DocumentError(
-                f"There is no words file named {source.words.stem} in {source.words.parent}; "
+                f"There is no words file named {words.stem} in {words.parent}; "
                 "add one, or leave out --words to use OCR."
             )
-        self._options.limits.check_bytes(source.words.stat().st_size)
-        return _WORDS_REVISION, file_digest(source.words)
+        self._options.limits.check_bytes(words.stat().st_size)
+        return Witness(words)
+
+
+class Filled(NamedTuple):
+    """A reading that is done. It waits packed, which takes far less memory."""
+
+    slot: Slot
+    packed: bytes
+    encrypted: bool
+
+    def document(self) -> Document:
+        return self.slot.unpack(self.packed, self.encrypted)

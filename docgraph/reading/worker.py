@@ -4,6 +4,7 @@ multiprocessing does not fit: forking is unsafe once torch or a server has threa
 runs the user's script again unless it has a `__main__` guard.
 """
 
+import logging
 import os
 import pickle
 import queue
@@ -22,7 +23,10 @@ from typing import IO, Any
 
 import cloudpickle
 
-from docgraph.errors import ConfigError, DocgraphError, DocumentError
+from docgraph.errors import BugError, ConfigError, DocumentError
+from docgraph.reading.faults import explain
+
+log = logging.getLogger(__name__)
 
 _START = (
     "import sys; sys.path[:] = sys.argv[2:]; "
@@ -40,6 +44,7 @@ _ONE_THREAD = dict.fromkeys(
     "1",
 )
 _SECONDS_TO_START = 600
+_SECONDS_BETWEEN_CHECKS = 0.1
 
 Message = tuple[str, Any]
 
@@ -50,6 +55,8 @@ class Worker:
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
         self._stop: Callable[[], object] = lambda: None
+        # Called now and then while a job runs. It ends the job by raising.
+        self.check: Callable[[], None] | None = None
 
     def run(
         self, function: Callable[..., Iterator[Any]], *arguments: object, seconds: float
@@ -66,6 +73,10 @@ class Worker:
         try:
             # Importing the job's modules is not the file's time.
             kind, value = self._receive(_SECONDS_TO_START)
+            if kind == "ended":
+                raise ConfigError(
+                    "A reading process ended as it started. Its own message, if any, is above."
+                )
             while kind in ("started", "item"):
                 kind, value = self._receive(seconds)
                 if kind == "item":
@@ -73,7 +84,14 @@ class Worker:
         finally:
             if kind not in ("done", "error"):
                 self.close()
+        if kind == "ended":
+            raise DocumentError(
+                "The file crashed the program that reads it, or used up the memory; "
+                "it may be damaged. Save it again."
+            )
         if kind == "error":
+            if isinstance(value, BugError):
+                log.error("A bug in reading:\n%s", *value.__notes__)
             raise value
 
     def close(self) -> None:
@@ -97,19 +115,16 @@ class Worker:
         threading.Thread(target=_listen, args=listener, daemon=True).start()
 
     def _receive(self, seconds: float) -> Message:
-        try:
-            kind, value = self._messages.get(timeout=min(seconds, threading.TIMEOUT_MAX))
-        except queue.Empty:
-            raise DocumentError(
-                f"Reading a page took over the limit of {seconds:g} seconds; the file may be "
-                "damaged. Save it again, or raise seconds_per_page."
-            ) from None
-        if kind == "ended":
-            raise DocumentError(
-                "The file crashed the program that reads it, or used up the memory; "
-                "it may be damaged. Save it again."
-            )
-        return kind, value
+        deadline = time.monotonic() + seconds
+        while (left := deadline - time.monotonic()) > 0:
+            if self.check:
+                self.check()
+            with suppress(queue.Empty):
+                return self._messages.get(timeout=min(left, _SECONDS_BETWEEN_CHECKS))
+        raise DocumentError(
+            f"Reading a page took over the limit of {seconds:g} seconds; the file may be "
+            "damaged. Save it again, or raise seconds_per_page."
+        )
 
 
 def _send(pipe: IO[bytes], value: object) -> None:
@@ -144,6 +159,8 @@ def serve(parent: int) -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Whatever a library prints must not reach the replies or the user's results.
     signal.signal(signal.SIGTTOU, signal.SIG_IGN)
+    # A cluster's scheduler signals every process, and the pages in TMPDIR must go.
+    signal.signal(signal.SIGTERM, lambda *_: _leave())
     threading.Thread(target=_watch, args=(parent,), daemon=True).start()
     try:
         with suppress(EOFError, BrokenPipeError):
@@ -162,12 +179,8 @@ def _work(job: bytes) -> Iterator[Message]:
         for item in function(*arguments):
             yield "item", item
         yield "done", None
-    except DocgraphError as error:
-        yield "error", error
-    except ImportError as error:
-        yield "error", ConfigError(f"Reading needs a package that fails to import: {error}")
     except Exception as error:
-        yield "error", DocumentError(f"The file cannot be read ({type(error).__name__}: {error}).")
+        yield "error", explain(error)
 
 
 def _watch(parent: int) -> None:

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from docgraph.document import Document, Page
+from docgraph.document import Page
 from docgraph.errors import ConfigError
 from docgraph.graphs.builder import Reading
 from docgraph.inference.classifier import Classifier
@@ -90,5 +90,5 @@ def _thinned(reading: Reading, chance: random.Random) -> Reading:
         return replace(page, regions=tuple(regions))
 
     # It keeps its key, since what is cached under that are the page images' features.
-    document = Document(reading.document.key, tuple(map(thin, reading.document.pages)))
+    document = replace(reading.document, pages=tuple(map(thin, reading.document.pages)))
     return replace(reading, document=document)

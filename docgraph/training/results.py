@@ -9,8 +9,8 @@ from typing import Any
 import torch
 from lightning import Trainer
 
+from docgraph.export.json_lines import json_line
 from docgraph.inference.model_folder import save_model
-from docgraph.inference.output import json_line
 from docgraph.inference.records import Record
 from docgraph.training.callbacks import EpochLog, MovingAverage
 from docgraph.training.data import DocumentData

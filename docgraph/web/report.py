@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from docgraph.datasets.matching import fold
 from docgraph.document import Document
+from docgraph.export.destination import replacing
 from docgraph.inference.classifier import Classifier
-from docgraph.inference.destination import replacing
 from docgraph.inference.extractor import Extractor
 from docgraph.inference.predictor import Outcome, Predictor
 from docgraph.inference.records import Extraction, Failure, Record

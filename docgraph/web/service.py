@@ -18,7 +18,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from docgraph.errors import DocgraphError
-from docgraph.inference.output import json_line
+from docgraph.export.json_lines import json_line
 from docgraph.inference.predictor import Predictor
 from docgraph.inference.records import Classification, Extraction, Failure, Record
 from docgraph.reading.files import Source

@@ -8,10 +8,12 @@ import openpyxl
 import pytest
 
 from docgraph.datasets.tables.table import read_table
+from docgraph.export import workbook
+from docgraph.export.columns import Columns
+from docgraph.export.json_lines import json_line
+from docgraph.export.writing import SUFFIXES, write_records
 from docgraph.fields.schema import Field
-from docgraph.inference import output
-from docgraph.inference.output import Columns, json_line, write_records
-from docgraph.inference.records import Extraction, Failure, Value
+from docgraph.inference.records import Extraction, Failure, Reason, Value
 
 COLUMNS = Columns(
     fields=[Field(name="name"), Field(name="total", type="amount"), Field(name="day", type="date")]
@@ -36,11 +38,14 @@ def rows_of(path):
 
 
 def written(path, *records, columns=COLUMNS):
-    write_records(records, path, columns)
+    write_records(records, path, columns, path.parent)
     return rows_of(path)
 
 
-@pytest.mark.parametrize("text", ["=1+1", "+1+1", "-1+1", "@SUM(A1)", "#N/A", "00123"])
+@pytest.mark.parametrize(
+    "text",
+    ["=1+1", "+1+1", "-1+1", "@SUM(A1)", "#N/A", "00123", "{=1}", "<r>a</r>", "http://a.example"],
+)
 def test_a_text_stays_text_in_a_workbook(tmp_path, text):
     written(tmp_path / "out.xlsx", record(file=text, name=[value(text)]))
     cells = openpyxl.load_workbook(tmp_path / "out.xlsx").active[2][:2]
@@ -73,6 +78,36 @@ def test_tables_drop_nothing(tmp_path, name):
     assert (second["file"], second["error"]) == (r"\u001b[2J\uffff\udcff", "Broken.")
 
 
+@pytest.mark.parametrize(("name", "true"), [("out.csv", "true"), ("out.xlsx", True)])
+def test_a_table_says_why_a_row_needs_review(tmp_path, name, true):
+    reasons = [
+        Reason(code="missing", field="day", message="No day was found."),
+        Reason(code="illegible", page=2, message="It is faint."),
+    ]
+    sure = record(total=[value("9.00", currency="$", currency_code="USD")])
+    doubtful = sure.model_copy(update={"absent": {"day": 0.25}, "review": True, "reasons": reasons})
+    empty = record().model_copy(update={"review": False})
+    failure = Failure(file="b.pdf", error="Broken.")
+    first, second, third = written(tmp_path / name, doubtful, empty, failure)
+    assert first["reasons"] == "missing (day): No day was found. | illegible (page 2): It is faint."
+    assert (first["review"], float(first["day.confidence"])) == (true, 0.25)
+    assert first["total.currency_code"] == "USD"
+    assert (second["review"] in ("false", False), second["reasons"] or None) == (True, None)
+    assert (third["review"], third["error"], third["reasons"]) == (
+        true,
+        "Broken.",
+        "error: Broken.",
+    )
+
+
+def test_released_columns_keep_their_places():
+    assert Columns(fields=COLUMNS.fields[1:]).header() == [
+        *("file", "total", "day", "review", "pages", "error"),
+        *("total.text", "total.currency", "total.confidence", "total.page"),
+        *("day.text", "day.confidence", "day.page", "total.currency_code", "reasons"),
+    ]
+
+
 def test_a_json_line_is_exact_and_cannot_drive_a_terminal():
     name = "合同\x1b\x9b\u202e\u2028" + os.fsdecode(b"\xff")
     line = json_line(Failure(file=name, error=""))
@@ -84,12 +119,12 @@ def test_a_cell_that_is_too_long_says_so(tmp_path, capsys, docgraph):
     docgraph("--version")  # Sends the log to stderr, as any command does.
     [row] = written(tmp_path / "out.xlsx", record(name=[value("𠀀" * 20_000)]))
     assert row["name"].endswith("[cut: too long for a cell]")
-    assert len(row["name"].encode("utf-16-le")) <= 2 * output.CELL_LENGTH
+    assert len(row["name"].encode("utf-16-le")) <= 2 * workbook.CELL_LENGTH
     assert "a.pdf: name is longer" in capsys.readouterr().err
 
 
 def test_a_full_sheet_is_followed_by_another(tmp_path, monkeypatch):
-    monkeypatch.setattr(output, "SHEET_ROWS", 3)
+    monkeypatch.setattr(workbook, "SHEET_ROWS", 3)
     written(tmp_path / "out.xlsx", *(record(file=name) for name in "abc"))
     sheets = openpyxl.load_workbook(tmp_path / "out.xlsx")
     files = [[row[0] for row in sheet.values] for sheet in sheets]
@@ -102,7 +137,7 @@ def test_a_field_keeps_a_name_that_we_use_too(tmp_path):
     assert (row["pages"], row["_pages"]) == ("xii", "2")
 
 
-@pytest.mark.parametrize("suffix", output.SUFFIXES)
+@pytest.mark.parametrize("suffix", SUFFIXES)
 def test_an_interrupted_run_leaves_the_good_file(tmp_path, suffix):
     def interrupted():
         yield record()
@@ -112,9 +147,9 @@ def test_an_interrupted_run_leaves_the_good_file(tmp_path, suffix):
     out.write_text("good")
     out.chmod(0o600)
     with pytest.raises(KeyboardInterrupt):
-        write_records(interrupted(), out, COLUMNS)
+        write_records(interrupted(), out, COLUMNS, tmp_path)
     assert (out.read_text(), list(tmp_path.iterdir())) == ("good", [out])
-    write_records([record()], out, COLUMNS)
+    write_records([record()], out, COLUMNS, tmp_path)
     assert (out.read_bytes() != b"good", out.stat().st_mode & 0o777) == (True, 0o600)
 
 
@@ -161,7 +196,7 @@ def test_a_classifier_has_a_column_a_class(docgraph, classification_run, pages, 
     docgraph("predict", model, pages / "test/memo", "missing.pdf", "--out", out, status=1)
     good, bad = rows_of(out)
     assert good[f"score.{good['label']}"] == good["confidence"]
-    assert (bad["label"], "no such file" in bad["error"]) == ("", True)
+    assert (bad["label"], bad["review"], "no such file" in bad["error"]) == ("", "true", True)
     (tmp_path / "empty").mkdir()
     docgraph("predict", model, tmp_path / "empty", "--out", out, status=2)
     assert rows_of(out) == [good, bad]

@@ -1,11 +1,14 @@
 import stat
 
 import pytest
+from reportlab.lib.pdfencrypt import StandardEncryption
 
+from docgraph.graphs.builder import Reading
 from docgraph.reading.atomic import atomic_write
 from docgraph.reading.cache import Cache, cache_size, clear_cache
-from docgraph.reading.files import find_documents
-from docgraph.reading.reader import Reader
+from docgraph.reading.files import Source, find_documents
+from docgraph.reading.pool import ReadingPool
+from docgraph.reading.reader import Reader, ReadOptions
 from tests.reading.making import read, write_pdf
 
 
@@ -89,3 +92,14 @@ def test_the_key_follows_content_and_settings(tmp_path):
     assert read(path := path.rename(tmp_path / "b.pdf")).key == key
     assert read(path, Reader(dpi=100, language="de")).key != key
     assert read(write_pdf(path, [["Other"]])).key != key
+
+
+@pytest.mark.parametrize("password", ["secret", ""])
+def test_nothing_of_an_encrypted_pdf_is_cached(tmp_path, root, password):
+    path = write_pdf(tmp_path / "a.pdf", encrypt=StandardEncryption(password, "owner"))
+    with ReadingPool(Reader(), ReadOptions(password=password, workers=1)) as pool:
+        [(source, document)] = pool.read([Source(path)])
+    assert document.segments
+    assert not root.exists()
+    assert Reading(source, document, keep_features=True).features_key() is None
+    assert Reading(source, read(write_pdf(path)), keep_features=True).features_key()

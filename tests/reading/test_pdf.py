@@ -123,7 +123,7 @@ def test_real_writing_is_sound(text):
     assert not is_garbled(text)
 
 
-def test_the_cache_keeps_an_encrypted_pdf_locked(tmp_path):
+def test_an_encrypted_pdf_takes_its_password_each_time(tmp_path):
     path = write_pdf(tmp_path / "a.pdf", encrypt="secret")
     assert text_lines(read(path, password="secret").pages[0]) == LINES
     with pytest.raises(DocumentError, match="encrypted; pass --password"):

@@ -1,3 +1,4 @@
+import errno
 import itertools
 import os
 import select
@@ -7,10 +8,12 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
+from PIL import Image
 
-from docgraph.errors import ConfigError
+from docgraph.errors import BugError, ConfigError, DocumentError
 from docgraph.reading.files import Source
 from docgraph.reading.ocr.base import OcrEngine, Recognition
 from docgraph.reading.ocr.tesseract import Tesseract
@@ -19,6 +22,7 @@ from docgraph.reading.reader import Limits, Reader, ReadOptions
 from tests.reading.making import read, scan, write_pdf
 
 HANGS, CRASHES, RAISES, SLOW = 101, 102, 103, 104
+UPSETS_PILLOW, MISUSES_PILLOW, LACKS_A_FILE, FILLS_THE_DISK = 105, 106, 107, 108
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,14 @@ class Fragile(OcrEngine):
             os.kill(os.getpid(), signal.SIGKILL)
         if image.width == RAISES:
             raise ZeroDivisionError
+        if image.width == UPSETS_PILLOW:
+            Image.frombytes("L", image.size, b"cut off")
+        if image.width == MISUSES_PILLOW:
+            image.resize(None)
+        if image.width == LACKS_A_FILE:
+            Path("/no/such/weights").read_bytes()
+        if image.width == FILLS_THE_DISK:
+            raise OSError(errno.ENOSPC, "No space left on device")
         time.sleep({HANGS: 600, SLOW: 0.5}.get(image.width, 0))
         return Recognition([], image.size)
 
@@ -55,7 +67,7 @@ def test_results_come_in_order_with_errors_in_place(tmp_path):
 
 def test_a_hang_or_crash_costs_only_its_own_file(tmp_path, capfd):
     for width in (HANGS, CRASHES, RAISES):
-        scan(size=(width, 60)).save(tmp_path / f"{width}.png")
+        fragile(tmp_path, width)
     # Together these pages take longer than the limit, which is for each.
     page = scan(size=(SLOW, 60))
     page.save(tmp_path / "slow.tif", save_all=True, append_images=[page] * 7)
@@ -70,10 +82,62 @@ def test_a_hang_or_crash_costs_only_its_own_file(tmp_path, capfd):
     assert capfd.readouterr().out == ""
 
 
+def fragile(folder, width):
+    scan(size=(width, 60)).save(folder / f"{width}.png")
+    return Source(folder / f"{width}.png")
+
+
+def test_a_bug_is_told_from_a_damaged_file_and_from_a_full_disk(tmp_path, caplog, monkeypatch):
+    monkeypatch.setattr("docgraph.reading.worker.log.handlers", [caplog.handler])
+    widths = UPSETS_PILLOW, RAISES, MISUSES_PILLOW, LACKS_A_FILE
+    with ReadingPool(Reader(Fragile()), ReadOptions(workers=1)) as pool:
+        damaged, *bugs = (error for _, error in pool.read(fragile(tmp_path, w) for w in widths))
+        with pytest.raises(ConfigError, match="TMPDIR"):
+            list(pool.read([fragile(tmp_path, FILLS_THE_DISK)]))
+    assert (type(damaged), "cannot be read" in str(damaged)) == (DocumentError, True)
+    assert [(type(bug), "A bug" in str(bug)) for bug in bugs] == [(BugError, True)] * 3
+    assert "in recognise\n    raise ZeroDivisionError" in caplog.text
+
+
+def test_a_dropped_reading_frees_its_worker(tmp_path):
+    first, last = numbered(tmp_path, 2)
+    with ReadingPool(Reader(Fragile()), ReadOptions(workers=1, cache=False)) as pool:
+        results = pool.read([first, *[fragile(tmp_path, HANGS)] * 3])
+        next(results)
+        del results
+        [(_, document)] = pool.read([last])
+    assert document.segments[0].text == "File 1"
+
+
+ABANDONING_SCRIPT = """
+import pathlib, sys
+from docgraph.reading.files import Source
+from docgraph.reading.pool import ReadingPool
+from docgraph.reading.reader import Reader, ReadOptions
+from tests.reading.test_pool import Fragile
+
+pool = ReadingPool(Reader(Fragile()), ReadOptions(workers=1, cache=False))
+results = pool.read(Source(pathlib.Path(name)) for name in sys.argv[1:])
+next(results)
+"""
+
+
+def test_an_abandoned_reading_does_not_hold_up_the_exit(tmp_path):
+    files = [numbered(tmp_path, 1)[0].path, *[fragile(tmp_path, HANGS).path] * 3]
+    (scratch := tmp_path / "scratch").mkdir()
+    subprocess.run(
+        [sys.executable, "-c", ABANDONING_SCRIPT, *files],
+        cwd=Path(__file__).parents[2],
+        env=os.environ | {"TMPDIR": str(scratch)},
+        capture_output=True,  # The pipes end only when the workers have gone too.
+        check=True,
+        timeout=120,
+    )
+    assert not list(scratch.iterdir())
+
+
 def test_a_worker_takes_a_core_only_while_it_reads(tmp_path):
-    slow, hangs = (Source(tmp_path / f"{width}.png") for width in (SLOW, HANGS))
-    for source in (slow, hangs):
-        scan(size=(int(source.path.stem), 60)).save(source.path)
+    slow, hangs = fragile(tmp_path, SLOW), fragile(tmp_path, HANGS)
     with ReadingPool(Reader(Fragile()), ReadOptions(workers=2, cache=False)) as pool:
         list(pool.read([slow]))
         assert pool.spare_cores() == usable_cores()

@@ -38,6 +38,8 @@ class PdfFile:
         try:
             with _PDFIUM:
                 self._count = len(self._pdf)
+                # Also true of a file that opens with no password.
+                self.encrypted = pdfium_c.FPDF_GetSecurityHandlerRevision(self._pdf) != -1
                 limits.check_pages(self._count)
                 self._pdf.init_forms()
         except BaseException:

@@ -2,9 +2,11 @@
 
 import os
 import shutil
+import stat
+import sys
 import tempfile
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from docgraph.datasets.folders import TABLE_NAMES
@@ -41,11 +43,22 @@ def _why_it_must_stay(out: Path, inputs: Sequence[str], words: str | None) -> st
     return None if os.access(out, os.W_OK) else "is read-only"
 
 
+def own_outputs(out: Path | None = None) -> list[os.stat_result]:
+    """The files that this run writes to: `out`, and any that its streams were sent to."""
+    found = []
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            found.append(os.fstat(stream.fileno()))
+    if out and out.exists():
+        found.append(out.stat())
+    return [status for status in found if stat.S_ISREG(status.st_mode)]
+
+
 @contextmanager
-def replacing(out: Path) -> Iterator[Path]:
+def replacing(out: Path, folder: Path | None = None) -> Iterator[Path]:
     """Yield a path to write to. If the block ends well, that file takes the place of `out`."""
     target = out.resolve()
-    with atomic_write(target) as partial:
+    with atomic_write(target, folder) as partial:
         partial.touch()
         if target.exists():
             shutil.copymode(target, partial)  # A file that was private stays so.
