@@ -7,13 +7,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from docgraph.datasets.matching import fold
-from docgraph.document import Document
 from docgraph.export.destination import replacing
 from docgraph.inference.classifier import Classifier
 from docgraph.inference.extractor import Extractor
 from docgraph.inference.predictor import Outcome, Predictor
 from docgraph.inference.records import Extraction, Failure, Record
-from docgraph.reading.cache import file_digest
 from docgraph.reading.files import Source
 from docgraph.reading.pool import usable_cores
 from docgraph.reading.progress import track
@@ -65,7 +63,7 @@ def write_report(
             pages[index] |= picture
         summary["shapes"] = [round(page.height / page.width, 4) for page in document.pages]
         summary["folder"] = folder_class(source.path, folders, classes)
-        summary["digest"] = _digest(source, document)
+        summary["digest"] = document.digest
         return _Entry(summary, pages)
 
     def entries() -> Iterator[_Entry]:
@@ -91,14 +89,6 @@ def write_report(
     with replacing(out) as partial, partial.open("w", encoding="utf-8") as file:
         file.writelines(pieces)
     return failures
-
-
-def _digest(source: Source, document: Document) -> str:
-    """What the browser keeps a document's corrections under, whatever its name or model."""
-    try:
-        return file_digest(source.path)
-    except OSError:  # It has gone since it was read. No other content has this key either.
-        return document.key
 
 
 def _pages_with_values(record: Record) -> Iterator[int]:
