@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from PIL import Image
 
 from docgraph.components import describe
-from docgraph.document import Box, Document, Page, Region, Segment
+from docgraph.document import Document, Page, Region
 from docgraph.errors import ConfigError
 from docgraph.reading.faults import file_errors
 from docgraph.reading.files import Source, kind_of
@@ -19,6 +19,7 @@ from docgraph.reading.ocr.rapid import RapidOcr
 from docgraph.reading.options import DEFAULT_OPTIONS, Limits, ReadOptions
 from docgraph.reading.pages import PageFile, open_pages, upright_image
 from docgraph.reading.pdf.file import PdfFile
+from docgraph.reading.picture_text import with_cutouts, with_scan
 from docgraph.reading.plain_text import read_plain_text
 from docgraph.reading.store import Packed, Slot, pack
 from docgraph.reading.words import read_words
@@ -40,6 +41,7 @@ class Reader:
         language: The language for OCR, as an ISO 639-1 code. Join several with "+".
         text_layer: Whether to use a PDF's own text. Turn it off to read every page by OCR.
         dpi: The resolution at which a PDF's pages go to OCR.
+        trust_scanner_text: Whether to take a scan's hidden text, and not read it again by OCR.
     """
 
     ocr: OcrEngine = field(default_factory=RapidOcr)
@@ -47,6 +49,7 @@ class Reader:
     language: str = "en"
     text_layer: bool = True
     dpi: int = 300
+    trust_scanner_text: bool = False
 
     def __post_init__(self) -> None:
         if self.dpi < 1:
@@ -85,26 +88,23 @@ class Reader:
             yield self._with_regions(file, index, page, known)
 
     def _page(self, file: PageFile, index: int) -> tuple[Page, list[Region]]:
-        if not (self.text_layer and isinstance(file, PdfFile)):
-            return self._recognised(file, index)
-        layer = file.text_layer(index)
-        page = Page(*layer.size, arrange(layer.segments), turn=layer.turn)
-        if not layer.needs_ocr:
-            return page, [Region("", box, "figure") for box in layer.pictures]
-        seen, blocks = self._recognised(file, index)
-        if layer.segments and seen.turn == layer.turn:
-            # The layer is exact, so OCR adds only what it lacks.
-            more = [part for part in seen.segments if not _covered(part.box, layer.segments)]
-            seen = replace(seen, lines=arrange(layer.segments + more)) if more else page
-        return (seen if seen.lines else page), blocks
-
-    def _recognised(self, file: PageFile, index: int) -> tuple[Page, list[Region]]:
         width, height = file.size(index)
         wanted = self.dpi / _POINTS_AN_INCH if isinstance(file, PdfFile) else 1.0
         scale = min(wanted, (_MOST_OCR_PIXELS / (width * height)) ** 0.5)
-        image = file.render(index, scale)
+        if not (self.text_layer and isinstance(file, PdfFile)):
+            return self._recognised(file.render(index, scale), (width, height), scale)
+        layer = file.text_layer(index, scale, self.trust_scanner_text)
+        if layer.scan is None:
+            page = with_cutouts(layer, self.ocr, self.language)
+            return page, [Region("", box, "figure") for box in layer.pictures]
+        seen, blocks = self._recognised(layer.scan, (width, height), scale)
+        return with_scan(layer, seen), blocks
+
+    def _recognised(
+        self, image: Image.Image, size: tuple[float, float], scale: float
+    ) -> tuple[Page, list[Region]]:
         if _is_blank(image):
-            return Page(width, height, (), origin="ocr"), []
+            return Page(*size, (), origin="ocr"), []
         found = self.ocr.recognise(image, self.language)
         lines = arrange(found.segments, found.slope)
         size = found.size[0] / scale, found.size[1] / scale
@@ -120,13 +120,3 @@ class Reader:
 
 def _is_blank(image: Image.Image) -> bool:
     return image.getcolors(1) is not None
-
-
-def _covered(box: Box, segments: list[Segment]) -> bool:
-    middle = (box.top + box.bottom) / 2
-    shared = sum(
-        max(min(box.right, other.right) - max(box.left, other.left), 0)
-        for other in (segment.box for segment in segments)
-        if other.top <= middle <= other.bottom
-    )
-    return shared > 0.5 * box.width

@@ -18,7 +18,7 @@ from docgraph.reading.options import ReadOptions
 from docgraph.reading.witness import Witness
 
 # Raise a number when files of that kind come to be read differently.
-_REVISIONS: dict[Kind, int] = {"pdf": 4, "image": 2, "text": 3}
+_REVISIONS: dict[Kind, int] = {"pdf": 5, "image": 2, "text": 3}
 _WORDS_REVISION = 2
 
 _PAGE = TypeAdapter(Page)

@@ -48,3 +48,56 @@ def ink_outside(image, page):
         corners = left * grey.width - 2, top * grey.height - 2
         draw.rectangle([*corners, right * grey.width + 2, bottom * grey.height + 2], "white")
     return sum(grey.histogram()[:128]) / ink
+
+
+def raw_pdf(path, content, catalog="", pages="", page="", resources="", objects=()):
+    """A page with the font F1, written out by hand. `objects` are numbered from 6.
+
+    Each of those is a dictionary, or a pair: the entries of a stream and its content.
+    """
+    own = f"/MediaBox[0 0 400 300]/Resources<</Font<</F1 5 0 R>>{resources}>>"
+    parts = [
+        f"<</Type/Catalog/Pages 2 0 R{catalog}>>",
+        f"<</Type/Pages/Kids[3 0 R]/Count 1{pages}>>",
+        f"<</Type/Page/Parent 2 0 R/Contents 4 0 R{'' if pages else own}{page}>>",
+        ("", content),
+        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>",
+        *objects,
+    ]
+    written, table = "%PDF-1.7\n", ""
+    for number, part in enumerate(parts, 1):
+        if isinstance(part, tuple):
+            part = f"<<{part[0]}/Length {len(part[1])}>>\nstream\n{part[1]}\nendstream"
+        table += f"{len(written):010} 00000 n \n"
+        written += f"{number} 0 obj\n{part}\nendobj\n"
+    size = len(parts) + 1
+    ending = f"trailer\n<</Size {size}/Root 1 0 R>>\nstartxref\n{len(written)}\n%%EOF\n"
+    path.write_text(f"{written}xref\n0 {size}\n0000000000 65535 f \n{table}{ending}", "cp1252")
+    return path
+
+
+def shown(text, x=40, y=200, size=12, state=""):
+    """The operators that print a text, after those of `state`."""
+    return f"q {state} BT /F1 {size} Tf {x} {y} Td ({text}) Tj ET Q\n"
+
+
+def form(content, entries="/BBox[0 0 400 300]"):
+    return f"/Type/XObject/Subtype/Form/Resources<</Font<</F1 5 0 R>>>>{entries}", content
+
+
+# Enough words that a page with drawings is not taken for a scan.
+BODY = ["The buyer shall pay for all the goods", "within thirty days of their delivery."]
+PRINTED_BODY = shown(BODY[0], y=270) + shown(BODY[1], y=250)
+
+
+def draw_body(canvas):
+    for row, line in enumerate(BODY):
+        canvas.drawString(40, 270 - 20 * row, line)
+
+
+def below_body(path, **settings):
+    """The lines of a one-page PDF that come after BODY."""
+    [page] = read(path, **settings).pages
+    assert text_lines(page)[:2] == BODY
+    assert page.doubt is None
+    return text_lines(page)[2:]

@@ -8,7 +8,7 @@ from docgraph.errors import DocumentError
 from docgraph.reading.files import Source
 from docgraph.reading.images import page_images
 from docgraph.reading.pdf.soundness import is_garbled
-from docgraph.reading.reader import Limits
+from docgraph.reading.reader import Limits, Reader
 from tests.reading.making import LINES, ink_outside, read, scan, text_lines, write_pdf
 
 PROSE = "The receiving party shall keep this information secret for three years from that date."
@@ -93,12 +93,13 @@ def test_a_scan_among_text_is_read_too(tmp_path):
 @pytest.mark.parametrize(
     ("hidden", "found"), [("Earlier OCR", ["Earlier OCR"]), ('"7+%- #$&', LINES)]
 )
-def test_a_hidden_layer_is_used_unless_garbled(tmp_path, hidden, found):
+def test_a_trusted_hidden_layer_is_used_unless_garbled(tmp_path, hidden, found):
     def draw(canvas):
         canvas.drawImage(ImageReader(scan()), 20, 60, 330, 128)
         canvas.drawString(40, 150, hidden, mode=3)
 
-    assert text_lines(read(write_pdf(tmp_path / "a.pdf", [draw])).pages[0]) == found
+    reader = Reader(dpi=100, trust_scanner_text=True)
+    assert text_lines(read(write_pdf(tmp_path / "a.pdf", [draw]), reader).pages[0]) == found
 
 
 @pytest.mark.parametrize("shift", [-29, 3, 29, 128, 0xF000])

@@ -6,19 +6,22 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 from PIL import Image
 
 from docgraph.errors import DocumentError
 from docgraph.reading.options import Limits
+from docgraph.reading.pdf.annotations import flatten
+from docgraph.reading.pdf.drawings import IMAGE, Drawings
+from docgraph.reading.pdf.frame import Frame
 from docgraph.reading.pdf.layer import TextLayer, read_text_layer
-from docgraph.reading.pictures import scaled
+from docgraph.reading.pdf.wrappers import refuse_wrappers
 
 # PDFium is not thread-safe, even across documents.
 _PDFIUM = threading.RLock()
 _TAIL_BYTES = 1 << 20
-_TYPED_ANNOTATIONS = (pdfium_c.FPDF_ANNOT_WIDGET, pdfium_c.FPDF_ANNOT_FREETEXT)
 
 
 class PdfFile:
@@ -27,7 +30,8 @@ class PdfFile:
     def __init__(self, path: Path, limits: Limits, password: str | None = None) -> None:
         self._limits = limits
         self._file = path.open("rb")
-        self.needs_password = False
+        self._password, self.needs_password = password, False
+        self._spoilt: pdfium.PdfDocument | None = None
         try:
             self._check_ending()
             with _PDFIUM:
@@ -41,6 +45,7 @@ class PdfFile:
                 # Also true of a file that opens with no password.
                 self.encrypted = pdfium_c.FPDF_GetSecurityHandlerRevision(self._pdf) != -1
                 limits.check_pages(self._count)
+                refuse_wrappers(self._pdf)
                 self._pdf.init_forms()
         except BaseException:
             self.close()
@@ -52,31 +57,43 @@ class PdfFile:
     def close(self) -> None:
         with _PDFIUM:
             self._pdf.close()
+            if self._spoilt is not None:
+                self._spoilt.close()
         self._file.close()
 
     def size(self, index: int) -> tuple[float, float]:
         """The page's size in points, as a viewer shows it."""
-        with self._page(index) as page:
-            return page.get_size()
+        with _reading_page(index):
+            return self._pdf.get_page_size(index)
 
-    def text_layer(self, index: int) -> TextLayer:
+    def text_layer(self, index: int, scale: float, trust_hidden: bool = False) -> TextLayer:
+        """What it leaves for OCR is drawn at `scale` pixels a point."""
         with self._page(index) as page:
-            # Filled form fields and typed notes join the text layer only once flattened.
-            if not _has_typed_annotations(page):
-                return read_text_layer(page)
-            pdfium_c.FPDFPage_Flatten(page, pdfium_c.FLAT_NORMALDISPLAY)
-        with self._page(index) as page:
-            return read_text_layer(page)
+            drawings = self._checked(page)
+            return read_text_layer(drawings, lambda: self._flattened(index), scale, trust_hidden)
 
     def render(self, index: int, scale: float) -> Image.Image:
         """The page at `scale` pixels a point."""
         with self._page(index) as page:
-            for picture in page.get_objects([pdfium_c.FPDF_PAGEOBJ_IMAGE]):
-                self._limits.check_pixels(*picture.get_px_size())
-            with closing(page.render(scale, rev_byteorder=True, limit_image_cache=True)) as bitmap:
-                # PDFium rounds sizes up. Cropping also copies the pixels out of its buffer.
-                size = scaled(page.get_size(), scale)
-                return bitmap.to_pil().crop((0, 0, *size)).convert("RGB")
+            self._checked(page)
+            return Frame(page).draw(scale)
+
+    def _checked(self, page: pdfium.PdfPage) -> Drawings:
+        drawings = Drawings(page)
+        for size in drawings.picture_sizes(np.flatnonzero(drawings.kinds == IMAGE)).tolist():
+            self._limits.check_pixels(*size)
+        return drawings
+
+    @contextmanager
+    def _flattened(self, index: int) -> Iterator[pdfium.PdfPage | None]:
+        """Flattening spoils a page, so it is done to a second opening of the file."""
+        if self._spoilt is None:
+            self._spoilt = self._open(self._password)
+            self._spoilt.init_forms()
+        with closing(self._spoilt[index]) as page:
+            flattened = flatten(page)
+        with closing(self._spoilt[index]) as page:
+            yield page if flattened else None
 
     def _check_ending(self) -> None:
         """PDFium repairs some files that were cut off, and shows what is missing as blank."""
@@ -108,20 +125,16 @@ class PdfFile:
 
     @contextmanager
     def _page(self, index: int) -> Iterator[pdfium.PdfPage]:
-        try:
-            with _PDFIUM, closing(self._pdf[index]) as page:
-                yield page
-        except pdfium.PdfiumError as error:
-            raise DocumentError(
-                f"Page {index + 1} of the PDF is damaged or cut off; get a new copy."
-            ) from error
+        with _reading_page(index), closing(self._pdf[index]) as page:
+            yield page
 
 
-def _has_typed_annotations(page: pdfium.PdfPage) -> bool:
-    for index in range(pdfium_c.FPDFPage_GetAnnotCount(page)):
-        annotation = pdfium_c.FPDFPage_GetAnnot(page, index)
-        subtype = pdfium_c.FPDFAnnot_GetSubtype(annotation)
-        pdfium_c.FPDFPage_CloseAnnot(annotation)
-        if subtype in _TYPED_ANNOTATIONS:
-            return True
-    return False
+@contextmanager
+def _reading_page(index: int) -> Iterator[None]:
+    try:
+        with _PDFIUM:
+            yield
+    except pdfium.PdfiumError as error:
+        raise DocumentError(
+            f"Page {index + 1} of the PDF is damaged or cut off; get a new copy."
+        ) from error

@@ -4,6 +4,7 @@ import regex
 
 # Control, private-use and unassigned characters, less white space and PDFium's hyphen marks.
 _UNDECODED = regex.compile(r"(?![\s\x02\ufffe])[\p{Cc}\p{Co}\p{Cn}\ufffd]")
+_UNDECODED_RUN = regex.compile(r"[\x00\x01\x03-\x08\x0e-\x1b\ue000-\uf8ff\ufffd]{3,}")
 # Rules and dot leaders say nothing either way.
 _FILLER = regex.compile(r"\s+|([^\p{L}\p{N}])(?:\s*\1){2,}")
 _ALPHANUMERIC = regex.compile(r"[\p{L}\p{M}\p{N}]+")
@@ -31,3 +32,8 @@ def is_garbled(text: str) -> bool:
     words = set(_LATIN_WORD.findall(text))
     impossible = sum(_IMPOSSIBLE.search(word) is not None for word in words)
     return impossible >= 4 and impossible > 0.25 * len(words) and len(words) > len(marks) / 50
+
+
+def has_lost_words(text: str) -> bool:
+    """Whether sound text has a word or so in a font that cannot be decoded, unlike a bullet."""
+    return any(len(set(run)) >= 3 for run in _UNDECODED_RUN.findall(text))
