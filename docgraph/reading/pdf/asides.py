@@ -8,7 +8,7 @@ import pypdfium2.raw as pdfium_c
 
 from docgraph.document import Box, Segment
 from docgraph.reading.lines import arrange
-from docgraph.reading.pdf.drawings import Drawings
+from docgraph.reading.pdf.drawings import IMAGE, Drawings
 from docgraph.reading.pdf.frame import Frame, meetings, moved, sides, turning
 from docgraph.reading.pdf.segments import read_text
 
@@ -105,10 +105,12 @@ def _pale(drawings: Drawings, rows: np.ndarray) -> np.ndarray:
 
 
 def _votes(drawings: Drawings, rows: np.ndarray, quarters: np.ndarray, shown: int) -> np.ndarray:
-    """How much each says about which way is up. Text along a side margin says nothing."""
+    """How much each says about which way is up. A margin counts only on a page that is bare."""
     frame = Frame(drawings.page)
     left, _, right, _ = (frame.place(drawings.bounds[rows]) / frame.width).T
     along_margin = ((right < _MARGIN) | (left > 1 - _MARGIN)) & (quarters % 2 != shown // 90 % 2)
+    if along_margin.all() and IMAGE not in drawings.kinds:
+        along_margin[:] = False
     votes = _lengths(drawings, rows) / _copies(drawings, rows)
     return np.where(along_margin, 0, np.where(_pale(drawings, rows), 0.1, 1) * votes)
 

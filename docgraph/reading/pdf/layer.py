@@ -56,7 +56,7 @@ def read_text_layer(
         frame = Frame(page)
         body = _read_shown(drawings, unseen, body=True)
         asides = read_asides(drawings, apart)
-        written, written_asides, stamps = PageText([]), [], notes.stamps
+        written, written_asides, stamps = PageText([]), list[Segment](), notes.stamps
         if notes.written:
             with flattened() as copy:
                 if copy is not None:
