@@ -138,6 +138,7 @@ def test_an_accent_beside_a_letter_stays(tmp_path):
         ("ןמוזמב Acme Ltd רובע", "עבור Acme Ltd במזומן"),
         ("(סמ ללוכ) 12/03/2024 םוכס", "סכום 12/03/2024 (כולל מס)"),
         ("Paid to םולש תרבח on the third", "Paid to חברת שלום on the third"),
+        ("\ufee1\ufefc\ufeb3", "سلام"),
         ("\ufe94\ufedb\ufeae\ufeb7", "شركة"),
     ],
 )
@@ -151,6 +152,25 @@ def test_right_to_left_text_is_in_its_own_order(tmp_path, from_the_left, found):
         canvas.drawString(40, 200, from_the_left)
 
     assert below_body(write_pdf(tmp_path / "a.pdf", [draw])) == [found]
+
+
+@pytest.mark.parametrize(
+    ("meanings", "found"),
+    [("<0645> <06440627> <0633>", "سلام"), ("<006F> <00660066> <006500720065>", "offere")],
+)
+def test_a_glyph_may_stand_for_several_letters(tmp_path, meanings, found):
+    codes = f"1 beginbfrange <41> <43> [{meanings}] endbfrange"
+    assert lines(
+        tmp_path,
+        "BT /F2 12 Tf 40 200 Td (ABC) Tj ET",
+        pages="/MediaBox[0 0 400 300]/Resources<</Font<</F1 5 0 R/F2 6 0 R>>>>",
+        objects=["<</Type/Font/Subtype/Type1/BaseFont/Helvetica/ToUnicode 7 0 R>>", ("", codes)],
+    ) == [found]
+
+
+def test_text_along_the_edge_turns_a_page_that_has_no_other(tmp_path):
+    [page] = read(raw_pdf(tmp_path / "a.pdf", shown("Total", y=280), page="/Rotate 90")).pages
+    assert (text_lines(page), page.turn) == (["Total"], 90)
 
 
 @pytest.mark.parametrize("degrees", [0, 6, 30, 45, 50, 90, 135, 180, -45, -90])

@@ -26,6 +26,7 @@ from docgraph.reading.pdf.frame import Frame, Rects
 _UNPRINTABLE = regex.compile(r"[\p{Cc}\p{Cs}\ufffe\uffff]")
 _HYPHENS = str.maketrans(dict.fromkeys(HYPHEN_MARKS, "-"))
 _DOTTED = {"ı": "i", "ȷ": "j"}
+_LIGATURES = {unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB1D, 0xFEFD)}
 _VOWEL = regex.compile("[AEIOUYaeiouy]")
 # Distances are in heights of the text. A smaller gap is no space, whatever PDFium says.
 TOUCHING = 0.1
@@ -60,6 +61,8 @@ class Glyphs:
         self._codes = np.frombuffer(encoded, np.uint32)[self._indices]
         self._keep(kept)
         self._keep(~self._compose_accents())
+        if LEFTWARD in self._kinds:
+            self._mend_ligatures()
 
     def words(self) -> Words:
         if not len(self._codes):
@@ -86,6 +89,22 @@ class Glyphs:
         self._spaces = np.diff(np.cumsum(self._spaces)[kept], prepend=0) > 0
         self._indices, self._kinds = self._indices[kept], self._kinds[kept]
         self._rects, self._codes = self._rects[kept], self._codes[kept]
+
+    def _glyph_starts(self) -> np.ndarray:
+        """The letters of a ligature share one box. This is a mask of the first in each box."""
+        return np.append(True, (self._rects[1:] != self._rects[:-1]).any(axis=1))
+
+    def _mend_ligatures(self) -> None:
+        """PDFium reverses the letters of a right-to-left ligature, unless it split that itself."""
+        starts = np.flatnonzero(self._glyph_starts() | self._spaces).tolist()
+        for start, stop in itertools.pairwise([*starts, len(self._codes)]):
+            letters = "".join(map(chr, self._codes[start:stop].tolist()))
+            if (
+                len(letters) > 1
+                and letters not in _LIGATURES
+                and LEFTWARD in self._kinds[start:stop]
+            ):
+                self._codes[start:stop] = self._codes[start:stop][::-1]
 
     def _compose_accents(self) -> np.ndarray:
         """Put accents that are drawn apart on their letters. Returns a mask of those used up."""
@@ -172,12 +191,11 @@ class Glyphs:
             return repeats
         first, again = np.sort([order[pairs], order[pairs + 1]], axis=0)
         shift = np.abs(self._rects[first] - self._rects[again]).max(axis=1)
-        # The letters of a ligature share one box.
-        shares = np.append(False, (self._rects[1:] == self._rects[:-1]).all(axis=1))
-        near = (shift < 0.15 * (bottom - top)[first]) & ~((again == first + 1) & shares[again])
+        firsts = self._glyph_starts()
+        glyph = np.cumsum(firsts) - 1
+        near = (shift < 0.15 * (bottom - top)[first]) & (glyph[first] != glyph[again])
         repeats[again[near]] = True
-        ligatures = np.flatnonzero(~shares)
-        repeats = np.logical_or.reduceat(repeats, ligatures)[np.cumsum(~shares) - 1]
+        repeats = np.logical_or.reduceat(repeats, np.flatnonzero(firsts))[glyph]
         # Texts that overrun each other may share a letter by chance, but not a word.
         starts = self._breaks | self._spaces
         whole = np.logical_and.reduceat(repeats, np.flatnonzero(starts))[np.cumsum(starts) - 1]
