@@ -20,6 +20,8 @@ from docgraph.reading.pdf.layer import TextLayer
 
 # An emblem is often read as a letter or two, with little confidence.
 _FEWEST_LETTERS, _LEAST_CONFIDENCE = 2, 0.8
+# In degrees.
+_LEVEL = 5
 _MOST_REMEMBERED = 256
 # A sender's logo is the same on each page and in each file.
 _remembered: OrderedDict[object, Recognition] = OrderedDict()
@@ -38,9 +40,12 @@ def with_cutouts(layer: TextLayer, engine: OcrEngine, language: str) -> Page:
             continue
         if cutout.box.width * cutout.box.height > LARGE_PICTURES:
             doubt = doubt or found.doubt
-        placed = (_placed(part, found, cutout) for part in found.segments if _is_writing(part))
-        new = [part for part in placed if not _repeats(part, layer.segments + layer.asides)]
-        (segments if abs((found.turn + 180) % 360 - 180) < 5 else asides).extend(new)
+        level = abs((found.turn + 180) % 360 - 180) < _LEVEL
+        for part in (_placed(part, found, cutout) for part in found.segments if _is_writing(part)):
+            if not _repeats(part, layer.segments + layer.asides):
+                # A watermark or a stamp lies across the text.
+                across = any(_shared(other.box, part.box) for other in layer.segments)
+                (segments if level and not across else asides).append(part)
     return Page(*layer.size, arrange(segments) + _alone(asides), turn=layer.turn, doubt=doubt)
 
 

@@ -101,6 +101,15 @@ def test_stationery_behind_the_text_is_read(tmp_path):
     ]
 
 
+def test_a_picture_across_the_text_stays_out_of_its_lines(tmp_path):
+    def draw(canvas):
+        canvas.drawImage(ImageReader(scan(["DUPLICATE"], (200, 80))), 30, 235, 170, 65)
+        draw_body(canvas)
+        canvas.drawString(40, 100, "Last")
+
+    assert below_body(write_pdf(tmp_path / "a.pdf", [draw])) == ["Last", "DUPLICATE"]
+
+
 def draw_logo(canvas):
     draw_body(canvas)
     canvas.drawImage(ImageReader(scan()), 40, 100, 60, 30)
