@@ -97,15 +97,17 @@ class Reader:
         if layer.scan is None:
             page = with_cutouts(layer, self.ocr, self.language)
             return page, [Region("", box, "figure") for box in layer.pictures]
-        seen, blocks = self._recognised(layer.scan, (width, height), scale)
+        seen, blocks = self._recognised(layer.scan, (width, height), scale, bool(layer.segments))
         return with_scan(layer, seen), blocks
 
     def _recognised(
-        self, image: Image.Image, size: tuple[float, float], scale: float
+        self, image: Image.Image, size: tuple[float, float], scale: float, has_text: bool = False
     ) -> tuple[Page, list[Region]]:
         if _is_blank(image):
             return Page(*size, (), origin="ocr"), []
         found = self.ocr.recognise(image, self.language)
+        if not has_text:
+            found.check_script(self.language)
         lines = arrange(found.segments, found.slope)
         size = found.size[0] / scale, found.size[1] / scale
         page = Page(*size, lines, origin="ocr", turn=found.turn, doubt=found.doubt)

@@ -8,6 +8,7 @@ from PIL import Image
 
 from docgraph.components import Component
 from docgraph.document import Region, Segment
+from docgraph.errors import DocumentError
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,17 @@ class Recognition:
     blocks: list[Region] | None = None
     # See `Page.doubt`.
     doubt: str | None = None
+    # Whether most of the page is in letters that the engine, so set, cannot read.
+    other_script: bool = False
+
+    def check_script(self, language: str) -> None:
+        """Refuse a page that has no other text, rather than give it without its letters."""
+        if self.other_script:
+            raise DocumentError(
+                f"A page is in letters that OCR cannot read with the language {language}. "
+                "Set data.reader.language to the document's and data.reader.ocr to Tesseract, "
+                "or give your own OCR with --words."
+            )
 
 
 class OcrEngine(Component, ABC):

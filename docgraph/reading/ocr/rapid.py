@@ -8,11 +8,12 @@ from docgraph.errors import ConfigError
 from docgraph.reading.ocr.base import OcrEngine, Recognition
 
 # What RapidOCR lists for its PP-OCRv6 models, as ISO 639-1 codes. One model reads them all.
+# It lists Vietnamese too, but the model's alphabet lacks most of its vowels.
 _LANGUAGES = frozenset({
     "af", "az", "bs", "ca", "cs", "cy", "da", "de", "en", "es", "et", "eu", "fi", "fr", "ga",
     "gl", "hr", "hu", "id", "is", "it", "ja", "ku", "la", "lb", "lt", "lv", "mi", "ms", "mt",
     "nl", "no", "oc", "pl", "pt", "qu", "rm", "ro", "sk", "sl", "sq", "sv", "sw", "tl", "tr",
-    "uz", "vi", "zh", "zh-tw",
+    "uz", "zh", "zh-tw",
 })  # fmt: skip
 _UNACCENTED = frozenset({"en", "id", "ja", "ms", "sw", "zh", "zh-tw"})
 
@@ -27,7 +28,7 @@ class RapidOcr(OcrEngine):
         straighten: Whether to turn sideways, upside-down and skewed pages upright.
     """
 
-    revision = 2
+    revision = 3
 
     megapixels: float = 1.2
     least_confidence: float = 0.5

@@ -11,6 +11,8 @@ import numpy as np
 import regex
 from rapidocr.ch_ppocr_det.utils import DBPostProcess
 
+from docgraph.reading.ocr.quads import cut_out, sides
+
 _DETECTOR, _RECOGNISER = "PP-OCRv6_det_small.onnx", "PP-OCRv6_rec_small.onnx"
 _LINE_HEIGHT = 48
 _STRIDE = 32
@@ -53,14 +55,7 @@ def read_line(pixels: np.ndarray, quad: np.ndarray, accents: bool) -> Line:
     Without `accents`, a letter gets one only on good evidence, and not from a speck of dirt.
     """
     length, height = sides(quad)
-    flat = np.array([[0, 0], [length, 0], [length, height], [0, height]], np.float32)
-    crop = cv2.warpPerspective(
-        pixels,
-        cv2.getPerspectiveTransform(quad, flat),
-        (round(length), round(height)),
-        flags=cv2.INTER_CUBIC,
-        borderMode=cv2.BORDER_REPLICATE,
-    )
+    crop = cut_out(pixels, quad)
     width = math.ceil(_LINE_HEIGHT * length / height)
     shrinks = height > 1.5 * _LINE_HEIGHT
     crop = cv2.resize(
@@ -74,11 +69,6 @@ def read_line(pixels: np.ndarray, quad: np.ndarray, accents: bool) -> Line:
     if not accents:
         chances[:, _accented()] *= _ACCENT_ODDS
     return _decoded(chances, stretch=padded / width)
-
-
-def sides(quad: np.ndarray) -> tuple[float, float]:
-    """The length and the height of a quad."""
-    return math.dist(quad[0], quad[1]), math.dist(quad[0], quad[3])
 
 
 def _decoded(chances: np.ndarray, stretch: float) -> Line:

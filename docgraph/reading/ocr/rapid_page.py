@@ -10,7 +10,9 @@ from PIL import Image
 from docgraph.document import Box, Segment, Word
 from docgraph.reading.lines import WORD, clamp
 from docgraph.reading.ocr.base import Recognition
-from docgraph.reading.ocr.rapid_networks import Line, find_lines, read_line, sides
+from docgraph.reading.ocr.legibility import Sighting, doubt_about, is_other_script, sighting
+from docgraph.reading.ocr.quads import sides
+from docgraph.reading.ocr.rapid_networks import Line, find_lines, read_line
 from docgraph.reading.ocr.skew import LEAST_SKEW
 from docgraph.reading.pictures import turned
 
@@ -88,7 +90,14 @@ class Sheet:
         width, height = np.maximum(2.04 * reach, self.image.size)
         return round(width), round(height)
 
-    def segment(self, index: int, least_confidence: float) -> Segment | None:
+    def sightings(self) -> list[Sighting]:
+        """The longest lines, read as they lie."""
+        grey = np.asarray(self.image.convert("L"))
+        longest = sorted(range(len(self.quads)), key=lambda i: -sides(self.quads[i])[0])
+        return [sighting(grey, self.quads[i], *self.line(i, 0)) for i in longest[: 2 * _PROBES]]
+
+    def best_reading(self, index: int) -> tuple[Line, np.ndarray]:
+        """A line the way up that it reads best, with its corners in that order."""
         length, height = sides(self.quads[index])
         # A lone "1" is tall too, so the likeliest direction is only the first to be tried.
         first, *others = (1, 3, 0) if height > 2.2 * length else (0, 2)
@@ -99,16 +108,14 @@ class Sheet:
                 confidence + 0.15, _DOUBTFUL
             ):
                 quarters = other
-        line = self.line(index, quarters)
-        if line.confidence < least_confidence or not line.text.strip():
-            return None
-        return _segment(line, np.roll(self.quads[index], -quarters, axis=0) / self.image.size)
+        return self.line(index, quarters), np.roll(self.quads[index], -quarters, axis=0)
 
 
 def read_page(
     image: Image.Image, megapixels: float, accents: bool, least_confidence: float, straighten: bool
 ) -> Recognition:
-    sheet, turn = Sheet(image, megapixels, accents), 0.0
+    sheet = stored = Sheet(image, megapixels, accents)
+    turn = 0.0
     if straighten and (quarters := sheet.quarter_turns()):
         # Starting afresh gives a sideways copy exactly the upright one's text.
         turn = 90.0 * quarters
@@ -118,10 +125,24 @@ def read_page(
         turn += skew
         sheet = Sheet(turned(sheet.image, skew, sheet.levelled_size(skew)), megapixels, accents)
         skew = sheet.skew()
-    segments = (sheet.segment(index, least_confidence) for index in range(len(sheet.quads)))
+    readings = [sheet.best_reading(index) for index in range(len(sheet.quads))]
+    segments = [
+        _segment(line, quad / sheet.image.size)
+        for line, quad in readings
+        if line.confidence >= least_confidence and line.text.strip()
+    ]
+    grey = np.asarray(sheet.image.convert("L"))
+    seen = [sighting(grey, quad, *line) for line, quad in readings]
     width, height = sheet.image.size
     slope = math.tan(math.radians(skew)) * width / height
-    return Recognition([part for part in segments if part], (width, height), turn, slope)
+    doubt = doubt_about(grey, seen)
+    other_script = is_other_script(seen)
+    if doubt and not other_script and all(line.confidence < _SURE for line, _ in readings):
+        # Hebrew, for one, passes for poor Latin print when it is turned over.
+        other_script = is_other_script(stored.sightings())
+    return Recognition(
+        segments, (width, height), turn, slope, doubt=doubt, other_script=other_script
+    )
 
 
 def _inked(image: Image.Image) -> tuple[int, int, int, int]:

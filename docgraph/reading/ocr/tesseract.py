@@ -1,10 +1,6 @@
 """Tesseract, through pytesseract. One pass gives both the words and the page's blocks."""
 
-import functools
 import math
-import os
-import shutil
-import sys
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,17 +11,9 @@ from docgraph.errors import ConfigError, DocumentError
 from docgraph.reading.hocr import HocrPage, parse_hocr
 from docgraph.reading.ocr.base import OcrEngine, Recognition
 from docgraph.reading.ocr.skew import LEAST_SKEW, measure_skew
+from docgraph.reading.ocr.tesseract_packs import are_latin, available_packs, installed_packs
 from docgraph.reading.pictures import scaled, turned
 
-# ISO 639-1 codes to Tesseract's own, which are accepted too.
-_PACKS = {
-    "ar": "ara", "bg": "bul", "ca": "cat", "cs": "ces", "da": "dan", "de": "deu", "el": "ell",
-    "en": "eng", "es": "spa", "et": "est", "fa": "fas", "fi": "fin", "fr": "fra", "he": "heb",
-    "hi": "hin", "hr": "hrv", "hu": "hun", "id": "ind", "it": "ita", "ja": "jpn", "ko": "kor",
-    "lt": "lit", "lv": "lav", "ms": "msa", "nl": "nld", "no": "nor", "pl": "pol", "pt": "por",
-    "ro": "ron", "ru": "rus", "sk": "slk", "sl": "slv", "sr": "srp", "sv": "swe", "th": "tha",
-    "tr": "tur", "uk": "ukr", "vi": "vie", "zh": "chi_sim", "zh-tw": "chi_tra",
-}  # fmt: skip
 _MOST_ENLARGEMENT = 3.0
 _LONGEST_SIDE = 32_000  # Tesseract's coordinates have 16 bits.
 _SURE, _DOUBTFUL = 0.7, 0.5
@@ -44,6 +32,8 @@ class Tesseract(OcrEngine):
         straighten: Whether to turn sideways, upside-down and skewed pages upright.
     """
 
+    revision = 2
+
     enlarge_to: int = 2000
     segmentation: int = 3
     straighten: bool = True
@@ -53,19 +43,23 @@ class Tesseract(OcrEngine):
             raise ConfigError(f"Tesseract's segmentation must be 1 or 3 to 13: {self.segmentation}")
 
     def recognise(self, image: Image.Image, language: str) -> Recognition:
-        packs = _installed_packs(language)
+        # Imported here: files with a text layer need no OpenCV.
+        from docgraph.reading.ocr.dark_ground import dark_on_light
+        from docgraph.reading.ocr.tesseract_doubt import judge
+
+        packs = installed_packs(language)
         longest = max(image.size)
         scale = min(max(self.enlarge_to / longest, 1), _MOST_ENLARGEMENT, _LONGEST_SIDE / longest)
         skew = measure_skew(image) if self.straighten else 0.0
         levelling = skew if abs(skew) >= LEAST_SKEW else 0.0
-        grey = image.convert("L")
+        grey = dark_on_light(image.convert("L"))
 
         def read(quarter: int) -> _Pass:
             # Turning before enlarging gives a sideways copy the very pixels of an upright one.
             shown = turned(grey, quarter)
             shown = shown.resize(scaled(shown.size, scale), Image.Resampling.BICUBIC)
             shown = turned(shown, levelling)
-            return _Pass(quarter + levelling, shown, self._hocr(shown, packs))
+            return _Pass(quarter + levelling, shown, self._hocr(shown, "+".join(packs)))
 
         best = read(0)
         if self.straighten and (quarter := _likely_turn(best)):
@@ -73,12 +67,15 @@ class Tesseract(OcrEngine):
             if other.legible() > 1.5 * best.legible():
                 best = other
         page = best.page
+        doubt, other_script = judge(best.image, page.segments, scale, are_latin(packs))
         return Recognition(
             page.segments,
             (page.width / scale, page.height / scale),
             best.turn,
             slope=0.0 if levelling else math.tan(math.radians(skew)) * page.width / page.height,
             blocks=[block for block in page.blocks if not _is_speck(block)],
+            doubt=doubt,
+            other_script=other_script,
         )
 
     def _hocr(self, image: Image.Image, packs: str) -> HocrPage:
@@ -123,7 +120,7 @@ def _likely_turn(first: _Pass) -> int:
     if weighted >= _DOUBTFUL * characters:
         # Tesseract does read lines that run down the page, but leaves their boxes sideways.
         return 90 if first.legible(sideways=True) > max(2 * first.legible(), 20) else 0
-    if characters < 10 or "osd" not in _available():
+    if characters < 10 or "osd" not in available_packs():
         return 0
     try:
         found = pytesseract.image_to_osd(
@@ -144,34 +141,3 @@ def _uncompressed(image: Image.Image) -> Image.Image:
 
 def _is_speck(block: Region) -> bool:
     return block.kind == "figure" and min(block.box.width, block.box.height) < _LEAST_FIGURE_SIDE
-
-
-@functools.cache
-def _available() -> frozenset[str]:
-    import pytesseract
-
-    # Its threads mostly wait for each other; one process a core is far quicker.
-    pytesseract.pytesseract.environ = os.environ | {"OMP_THREAD_LIMIT": "1"}
-    return frozenset(pytesseract.get_languages())
-
-
-def _installed_packs(language: str) -> str:
-    packs = [_PACKS.get(code.lower(), code) for code in language.split("+")]
-    if shutil.which("tesseract") is None:
-        raise ConfigError(f"Tesseract is not installed. Run: {_install_command(packs)}")
-    if missing := [pack for pack in packs if pack not in _available()]:
-        raise ConfigError(
-            f"Tesseract has no language {' or '.join(missing)}. Give an ISO 639-1 code such as "
-            f"de, or a name from `tesseract --list-langs`. To add it: {_install_command(missing)}"
-        )
-    return "+".join(packs)
-
-
-def _install_command(packs: list[str]) -> str:
-    if sys.platform == "darwin":
-        return "brew install tesseract tesseract-lang"
-    if shutil.which("dnf"):
-        names = (f"tesseract-langpack-{pack}" for pack in packs)
-        return f"sudo dnf install tesseract {' '.join(names)}"
-    names = (f"tesseract-ocr-{pack.replace('_', '-')}" for pack in packs)
-    return f"sudo apt-get install tesseract-ocr {' '.join(names)}"

@@ -1,0 +1,83 @@
+"""Whether Tesseract read a page well."""
+
+import numpy as np
+import regex
+from PIL import Image
+
+from docgraph.document import Segment
+from docgraph.reading.ocr.legibility import (
+    OTHER_SCRIPT,
+    Sighting,
+    doubt_about,
+    is_other_script,
+    sighting,
+)
+from docgraph.reading.ocr.rapid import RapidOcr
+from docgraph.reading.pictures import scaled
+
+# Tesseract's confidences run far below RapidOCR's.
+_SURE, _MOST_UNSURE = 0.6, 0.3
+_PROBES = 4
+_WITH_ACCENTS = "fr"
+_CJK = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
+
+
+def judge(
+    image: Image.Image, segments: list[Segment], enlarged: float, latin_only: bool
+) -> tuple[str | None, bool]:
+    """The page's `doubt` and `other_script`, from the grey image that Tesseract was shown."""
+    page = image.resize(scaled(image.size, 1 / enlarged), Image.Resampling.BOX)
+    grey = np.asarray(page)
+    lines = [_sighting(grey, part) for part in segments if part.box.width and part.box.height]
+    doubt = doubt_about(grey, lines, _MOST_UNSURE)
+    suspect = _may_be_vietnamese(segments)
+    unsure = [line for line in lines if line.is_plain and (suspect or not line.is_sure)]
+    mostly = sum(line.letters for line in unsure) > sum(line.letters for line in lines) / 3
+    if not (latin_only and (mostly or not doubt) and any(line.letters > 3 for line in unsure)):
+        return doubt, False
+    # Tesseract makes Latin letters of any script. RapidOCR's recogniser passes over them.
+    longest = sorted(unsure, key=lambda line: -line.letters)[: _PROBES if mostly else 1]
+    again = _read_again(page, longest)
+    if not (
+        is_other_script(again)
+        or any(line.is_passed_over and line.unread > 1.5 for line in again)
+        or _is_cjk("".join(line.text for line in again if line.is_sure))
+    ):
+        return doubt, False
+    if mostly:
+        # Tesseract's lines may be pieces of a picture, so a refusal takes a reading of the page.
+        found = RapidOcr().recognise(page, _WITH_ACCENTS)
+        if found.other_script or _is_cjk("".join(part.text for part in found.segments)):
+            return OTHER_SCRIPT, True
+    return doubt or OTHER_SCRIPT, False
+
+
+def _is_cjk(text: str) -> bool:
+    return len(_CJK.findall(text)) > max(len(text) / 3, 4)
+
+
+def _may_be_vietnamese(segments: list[Segment]) -> bool:
+    """Its words are all short, and Tesseract is sure of them with the wrong accents."""
+    words = [word.text for part in segments for word in part.words if word.text.isalpha()]
+    accented = sum(not word.isascii() for word in words)
+    return accented > len(words) / 12 > sum(len(word) > 6 for word in words)
+
+
+def _sighting(grey: np.ndarray, segment: Segment) -> Sighting:
+    left, top, right, bottom = np.array(segment.box) * np.tile(grey.shape[::-1], 2)
+    # Its boxes hug the ink, where RapidOCR's have a margin.
+    margin = max((bottom - top) / 6, 1)
+    left, top, right, bottom = left - margin, top - margin, right + margin, bottom + margin
+    quad = np.array([[left, top], [right, top], [right, bottom], [left, bottom]], np.float32)
+    characters = sum(len(word.text) for word in segment.words)
+    sure = sum(len(word.text) for word in segment.words if (word.confidence or 0) >= _SURE)
+    seen = sighting(grey, quad, "", [], [])
+    # Greek or Vietnamese letters in its text are ones that it has read.
+    return seen._replace(text="?", is_sure=sure > 0.7 * characters, unread=0.0)
+
+
+def _read_again(page: Image.Image, lines: list[Sighting]) -> list[Sighting]:
+    from docgraph.reading.ocr.rapid_networks import read_line
+
+    grey, pixels = np.asarray(page), np.asarray(page.convert("RGB"))
+    return [sighting(grey, line.quad, *read_line(pixels, line.quad, True)) for line in lines]
