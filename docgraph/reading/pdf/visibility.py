@@ -11,7 +11,7 @@ from PIL import ImageChops
 
 from docgraph.reading.pdf.characters import Characters
 from docgraph.reading.pdf.drawings import Drawings
-from docgraph.reading.pdf.frame import Frame, Rects, around, meetings, sides
+from docgraph.reading.pdf.frame import Frame, Rects, around, sides
 from docgraph.reading.pdf.suspects import Suspects, clip_bounds, find_suspects
 
 _SCALE, _MOST_PIXELS = 2.0, 8e6
@@ -137,7 +137,7 @@ class _Trial:
         glyphless = sides(self._inks).min(axis=1) < 0.004 * drawings.sizes[self.rows]
         with drawings.switched(tried, on=False):
             without = frame.draw(scale, part)
-            for layer in self._layers(np.unique(self.rows[~glyphless])):
+            for layer in self._layers(np.unique(self.rows[~glyphless]), scale, part):
                 with drawings.switched(layer, on=True):
                     change = np.asarray(ImageChops.difference(frame.draw(scale, part), without))
                 changed = change >= _FAINTEST
@@ -147,17 +147,21 @@ class _Trial:
         if glyphless.any():
             self._reckon(np.flatnonzero(glyphless), np.asarray(without), scale, part[:2])
 
-    def _layers(self, rows: np.ndarray) -> Iterator[np.ndarray]:
+    def _layers(
+        self, rows: np.ndarray, scale: float, part: tuple[int, int, int, int]
+    ) -> Iterator[np.ndarray]:
         """Groups of objects that do not overlap, so that none is credited with another's ink."""
         for _ in range(_MOST_LAYERS):
             if not len(rows):
                 return
-            bounds, waits = self._drawings.bounds[rows], np.zeros(len(rows), bool)
-            for one, other, shared in meetings(bounds, bounds):
-                smaller = np.minimum(sides(bounds[one]), sides(bounds[other]))
-                deep = (shared > 0.3 * np.minimum(smaller, smaller.min(1, keepdims=True))).all(1)
-                for later, first in np.stack([one, other], 1)[deep & (one > other)].tolist():
-                    waits[later] |= not waits[first]
+            places = self._frame.place(self._drawings.bounds[rows]) * scale - part[:2] * 2
+            cores = places + 0.15 * sides(places).min(axis=1, keepdims=True) * (1, 1, -1, -1)
+            taken = np.zeros((part[3] - part[1], part[2] - part[0]), bool)
+            waits = np.zeros(len(rows), bool)
+            for place, edges in enumerate(cores.round().clip(0, 1e6).astype(int).tolist()):
+                core = taken[edges[1] : edges[3], edges[0] : edges[2]]
+                waits[place] = core.any()
+                core |= not waits[place]
             yield rows[~waits]
             rows = rows[waits]
         if len(rows):
