@@ -9,8 +9,9 @@ from pydantic import BaseModel, ConfigDict
 
 # Past this, more log odds say nothing more: an overfitted network reaches any size.
 SOFT_LIMIT = 8.0
-# However good the others are, a prediction that is likelier wrong than right needs review.
-LEAST_THRESHOLD = 0.5
+# However good the others are, a prediction needs review if it errs this many times as often as
+# the precision allows, or half the time.
+MOST_EXCESS = 5
 # How sure held-out predictions must make us that a threshold keeps its precision.
 CERTAINTY = 0.8
 
@@ -103,4 +104,5 @@ def _threshold(predictions: Sequence[Rated], precision: float) -> float | None:
     wrong = np.arange(1, len(ranked) + 1) - right
     last_of_tie = np.diff(confidences, append=-1) < 0
     kept = last_of_tie & (betaincinv(right, wrong + 1, 1 - CERTAINTY) >= precision)
-    return max(float(confidences[kept][-1]), LEAST_THRESHOLD) if kept.any() else None
+    least = round(max(1 - MOST_EXCESS * (1 - precision), 0.5), 4)
+    return max(float(confidences[kept][-1]), least) if kept.any() else None

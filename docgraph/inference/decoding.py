@@ -19,8 +19,6 @@ SHORTLIST = 48
 NEGLIGIBLE = 9.0
 # Below these log odds against "no value", no calibration makes a value worth giving.
 LEAST_ODDS = -6.0
-# From these log odds, the network takes a second text for the value too.
-RIVAL_ODDS = 0.0
 # What stands for the log odds of a value that is nowhere in sight.
 NO_ODDS = -20.0
 
@@ -43,7 +41,7 @@ class Candidate:
 
 class Decoded(NamedTuple):
     candidates: list[Candidate]
-    # For a field with one value, a strong other one that stands elsewhere.
+    # For a field with one value, the best other one that stands elsewhere.
     rival: Candidate | None
     # The log odds of the best value that is no candidate.
     next_odds: float
@@ -134,7 +132,7 @@ def _candidates(
             global_odds=pool.score - log_total - math.log1p(-share),
         )
         if found and not each.repeats:
-            return Decoded(found, candidate if pool.score >= RIVAL_ODDS else None, pool.score)
+            return Decoded(found, candidate, pool.score)
         found.append(candidate)
         taken.append(pool)
     return Decoded(found, None, next_odds)

@@ -42,7 +42,7 @@ class Extractor(Model):
     def predict(self, reading: Reading) -> Extraction:
         tokens = Tokens(reading.document)
         findings = self.findings(self.builder.build(reading, tokens), tokens)
-        return self.record(reading, tokens, self.judge.answers(self.schema, findings))
+        return self.record(reading, tokens, self.judge.answers(self.schema, findings, tokens))
 
     @torch.inference_mode()
     def findings(self, graph: LineGraph, tokens: Tokens) -> Findings:

@@ -1,14 +1,17 @@
 """From a document's candidates to the values that are given, and the reasons to doubt them."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
 from docgraph.document import Document
 from docgraph.fields.schema import Field, Schema
+from docgraph.fields.tokens import Tokens
 from docgraph.inference.calibration import Promise, Regression
+from docgraph.inference.captions import phrases
 from docgraph.inference.decoding import Candidate
 from docgraph.inference.evidence import (
     PRIOR_ABSENCE,
@@ -24,6 +27,8 @@ from docgraph.inference.records import Reason, ReasonCode
 
 # The least chance at which a value is given. The best is half the F1, which is 0.7 on hard data.
 LEAST_CHANCE = 0.35
+# Below this chance that nothing is missing, a field is named as a reason by itself.
+LEAST_COMPLETE = 0.9
 
 Findings = dict[str, Finding]
 
@@ -69,6 +74,10 @@ class Judge(BaseModel):
     absence: Regression = PRIOR_ABSENCE
     # By field, how many labelled documents lack it.
     absences: dict[str, int] = {}
+    # By field, the hashed phrases that only documents with a value have.
+    captions: dict[str, list[int]] = {}
+    # By field, the log odds from which another value is more than the usual runner-up.
+    rival_odds: dict[str, float] = {}
     values: Promise = Promise()
     documents: Promise = Promise()
     familiarity: Familiarity = Familiarity()
@@ -77,10 +86,13 @@ class Judge(BaseModel):
         """Only its place counts: a misread value, marked for review, is more use than none."""
         return self.selection.confidence(evidence) >= LEAST_CHANCE
 
-    def answers(self, schema: Schema, findings: Findings) -> dict[str, Answer]:
-        return {field.name: self._answer(field, findings[field.name]) for field in schema.fields}
+    def answers(self, schema: Schema, findings: Findings, tokens: Tokens) -> dict[str, Answer]:
+        printed = cache(lambda: phrases(tokens.words))
+        return {
+            each.name: self._answer(each, findings[each.name], printed) for each in schema.fields
+        }
 
-    def _answer(self, field: Field, finding: Finding) -> Answer:
+    def _answer(self, field: Field, finding: Finding, printed: Callable[[], set[int]]) -> Answer:
         values = [
             Given(candidate, self.calibration.confidence(evidence))
             for candidate, evidence in finding.candidates
@@ -92,10 +104,14 @@ class Judge(BaseModel):
         if field.repeats or not given:
             complete = self.absence.confidence(absence_evidence(field.name, finding, given))
         if not given:
-            # However sure the network is, a field that few documents lack was probably missed.
-            seen = self.absences.get(field.name, 0)
+            # However sure the network is, a value was probably missed where its caption stands,
+            # or where few documents lack one.
+            captions, seen = self.captions.get(field.name), self.absences.get(field.name, 0)
+            if captions and not printed().isdisjoint(captions):
+                seen = 0
             complete = min(complete or 0, round((seen + 0.25) / (seen + 1), 4))
-        return Answer(values, complete, list(_objections(field, given, finding.rival)))
+        rival = finding.rival if finding.next_odds >= self.rival_odds.get(field.name, 0) else None
+        return Answer(values, complete, list(_objections(field, given, rival)))
 
     def reasons(self, document: Document, answers: dict[str, Answer]) -> list[Reason]:
         """None at all promises that every value is right, and that none is missing."""
@@ -118,14 +134,9 @@ class Judge(BaseModel):
             yield Reason(
                 code="doubtful", field=name, message=shortfall(subject, least, self.values)
             )
-        if answer.complete is not None and answer.complete < self._least_complete:
+        if answer.complete is not None and answer.complete < LEAST_COMPLETE:
             message = f"There may be another {name}." if answer.values else f"No {name} was found."
             yield Reason(code="missing", field=name, message=message)
-
-    @property
-    def _least_complete(self) -> float:
-        # Below the documents' threshold, this alone sends the record to review.
-        return self.documents.threshold or self.documents.precision or 1
 
 
 def _objections(field: Field, given: list[Candidate], rival: Candidate | None) -> Iterator[Reason]:

@@ -119,13 +119,13 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
         self.model.judge = calibrated(self.model.judge, verdicts)
 
     def settle(self, item: ExtractionItem, outcome: Findings) -> Extraction:
-        answers = self.model.judge.answers(self.model.schema, outcome)
+        answers = self.model.judge.answers(self.model.schema, outcome, item.tokens)
         given = {name: set(answer.keys) for name, answer in answers.items()}
         self.scores.update(given, label_keys(self.model.schema, item.example.values, item.tokens))
         return self.model.record(item.reading, item.tokens, answers)
 
     def reviewed(self, item: ExtractionItem, outcome: Findings) -> list[Reviewed]:
-        answers = self.model.judge.answers(self.model.schema, outcome)
+        answers = self.model.judge.answers(self.model.schema, outcome, item.tokens)
         record = self.model.record(item.reading, item.tokens, answers)
         wanted = label_keys(self.model.schema, item.example.values, item.tokens)
         values = [

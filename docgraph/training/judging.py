@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from docgraph.fields.alignment.labels import label_key
-from docgraph.fields.schema import Labels, Schema
+from docgraph.fields.schema import Field, Labels, Schema
 from docgraph.fields.tokens import Tokens
 from docgraph.inference.calibration import Promise, Rated, Verdict
+from docgraph.inference.captions import learn_captions, phrases, phrases_before
 from docgraph.inference.evidence import (
     PRIOR_ABSENCE,
     PRIOR_CALIBRATION,
@@ -75,6 +78,8 @@ def fit_judge(
             field.name: sum(item.example.values.get(field.name) == () for item in labelled)
             for field in schema.fields
         },
+        captions=_captions(schema, labelled),
+        rival_odds={field.name: _rival_odds(field, trials) for field in schema.fields},
         familiarity=Familiarity.of(
             [vocabulary(item.reading.document) for item in labelled],
             [vocabulary(item.reading.document) for item, _ in trials if not item.scored],
@@ -89,10 +94,43 @@ def fit_judge(
     return judge.model_copy(update={"documents": promise})
 
 
+def _captions(schema: Schema, labelled: Sequence[ExtractionItem]) -> dict[str, list[int]]:
+    captions = {}
+    for column, field in enumerate(schema.fields):
+        lacking = [each for each in labelled if each.example.values.get(field.name) == ()]
+        if lacking:
+            announcing = [
+                set().union(*(phrases_before(item.tokens, start) for start in starts))
+                for item in labelled
+                if (starts := [at for own, _, at, _ in item.targets.occurrences if own == column])
+            ]
+            strays = [phrases(item.tokens.words) for item in lacking]
+            captions[field.name] = learn_captions(announcing, strays)
+    return captions
+
+
+def _rival_odds(field: Field, trials: Sequence[Trial]) -> float:
+    """Above what runners-up reach beside a right value, but never above what those usually have."""
+    pairs = [
+        (best.odds, finding.next_odds)
+        for item, findings in trials
+        for finding in [findings[field.name]]
+        for best, _ in finding.candidates[:1]
+        if any(
+            best.read.key == label_key(field, value, item.tokens)
+            for value in item.example.values.get(field.name, ())
+        )
+    ]
+    if not pairs:
+        return 0
+    values, runners_up = np.array(pairs).T
+    return round(max(min(np.quantile(runners_up, 0.98), np.quantile(values, 0.1)), 0), 2)
+
+
 def _with_absence(judge: Judge, schema: Schema, trials: Sequence[Trial]) -> Judge:
     evidence, nothing_missed = [], []
     for item, findings in trials:
-        answers = judge.answers(schema, findings)
+        answers = judge.answers(schema, findings, item.tokens)
         for name, keys in label_keys(schema, item.example.values, item.tokens).items():
             if answers[name].complete is not None:
                 given = [each.candidate for each in answers[name].values]
@@ -105,7 +143,7 @@ def _with_absence(judge: Judge, schema: Schema, trials: Sequence[Trial]) -> Judg
 def _rated_values(judge: Judge, schema: Schema, trial: Trial) -> list[Rated]:
     """Those that nothing but their confidence would send to review."""
     item, findings = trial
-    answers = judge.answers(schema, findings)
+    answers = judge.answers(schema, findings, item.tokens)
     if not judge.familiarity.knows(item.reading.document):
         return []
     return [
@@ -119,7 +157,7 @@ def _rated_values(judge: Judge, schema: Schema, trial: Trial) -> list[Rated]:
 def _rated_document(judge: Judge, schema: Schema, trial: Trial) -> Rated:
     item, findings = trial
     answers, wanted = (
-        judge.answers(schema, findings),
+        judge.answers(schema, findings, item.tokens),
         label_keys(schema, item.example.values, item.tokens),
     )
     doubted = document_reasons(item.reading.document, judge.familiarity) or any(

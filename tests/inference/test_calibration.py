@@ -48,8 +48,10 @@ def test_good_readings_do_not_vouch_for_bad_ones():
 
 
 def test_a_doubtful_prediction_does_not_pass_on_the_strength_of_the_others():
-    assert threshold((200, Rated(0.99, True)), (1, Rated(0.05, True))) == 0.5
+    assert threshold((200, Rated(0.99, True)), (1, Rated(0.6, True))) == 0.9
 
 
 def test_a_threshold_never_splits_equal_confidences():
-    assert threshold((100, Rated(0.9, True)), (5, Rated(0.5, True)), (5, Rated(0.5, False))) == 0.9
+    assert (
+        threshold((99, Rated(0.99, True)), (5, Rated(0.95, True)), (5, Rated(0.95, False))) == 0.99
+    )
