@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from docgraph.cli.main import run
-from docgraph.datasets.samples.contracts import write_contracts
-from docgraph.datasets.samples.pages import write_pages
+from docgraph.samples.contracts import write_contracts
+from docgraph.samples.pages import write_pages
 
 # The networks here are tiny, and several test processes share the cores.
 os.environ["OMP_NUM_THREADS"] = "1"

@@ -14,7 +14,7 @@ from docgraph.cli import main
 from docgraph.cli.configs import CONFIG_FLAGS, SHIPPED, find_config
 from docgraph.cli.options import parser_for, shard
 from docgraph.errors import ConfigError, DocgraphError
-from docgraph.reading.cache import cache_key
+from docgraph.storage.cache import cache_key
 from docgraph.sweeps.plan import Sweep, read_sweep
 from docgraph.sweeps.processes import Process
 from docgraph.sweeps.publish import CSV, MARKDOWN, PLOT, log_results, write_results

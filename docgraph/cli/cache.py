@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from docgraph.cli.options import parser_for
-from docgraph.reading.cache import cache_root, cache_size, clear_cache
+from docgraph.storage.cache import cache_root, cache_size, clear_cache
 
 
 def run(command: str, arguments: Sequence[str]) -> int:

@@ -25,10 +25,10 @@ from docgraph.export.columns import Columns
 from docgraph.export.destination import check_destination, own_outputs
 from docgraph.export.json_lines import json_line
 from docgraph.export.writing import SUFFIXES, write_records
-from docgraph.reading.cache import cache_key
+from docgraph.progress import track
 from docgraph.reading.files import Source
 from docgraph.reading.inputs import find_inputs
-from docgraph.reading.progress import track
+from docgraph.storage.cache import cache_key
 
 if TYPE_CHECKING:
     from docgraph.inference.model import Model

@@ -9,7 +9,7 @@ from lightning.pytorch.cli import LightningArgumentParser
 from docgraph.cli.options import shard
 from docgraph.cli.settings import Settings
 from docgraph.errors import DocumentError
-from docgraph.reading.progress import track
+from docgraph.progress import track
 
 log = logging.getLogger(__name__)
 

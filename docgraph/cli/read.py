@@ -21,13 +21,13 @@ from docgraph.errors import ConfigError, DocumentError, ModelError
 from docgraph.export.destination import own_outputs
 from docgraph.export.json_lines import json_line
 from docgraph.export.transcript import Transcript
-from docgraph.inference.records import Failure
+from docgraph.progress import track
 from docgraph.reading.files import Source
 from docgraph.reading.inputs import find_inputs
 from docgraph.reading.options import ReadOptions
 from docgraph.reading.pool import ReadingPool
-from docgraph.reading.progress import track
 from docgraph.reading.reader import Reader
+from docgraph.records import Failure
 
 _ENGINES = {
     "rapidocr": "docgraph.reading.ocr.rapid.RapidOcr",

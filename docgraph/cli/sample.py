@@ -16,8 +16,8 @@ def run(command: str, arguments: Sequence[str]) -> int:
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args(arguments)
 
-    from docgraph.datasets.samples.contracts import write_contracts
-    from docgraph.datasets.samples.pages import write_pages
+    from docgraph.samples.contracts import write_contracts
+    from docgraph.samples.pages import write_pages
 
     write = write_contracts if options.kind == "contracts" else write_pages
     write(options.folder, seed=options.seed)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from docgraph.errors import ConfigError
-from docgraph.inference.records import Failure
+from docgraph.records import Failure
 
 log = logging.getLogger(__name__)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from docgraph.datasets.examples import Example, Findings, Splits, listing
 from docgraph.errors import ConfigError, DataError
-from docgraph.reading.cache import file_digest
+from docgraph.storage.cache import file_digest
 
 Copies = list[Example]  # files with the same content, which must land on one side
 Parts = dict[str, list[Example]]  # "train", "val" and "test" as far as given, or WHOLE alone

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from docgraph.components import Component, describe
 from docgraph.document import Box
 from docgraph.encoders.quick_linear import quicken
-from docgraph.reading.cache import Cache, cache_key
+from docgraph.storage.cache import Cache, cache_key
 
 # Raise it when the same settings come to give other features.
 FEATURES_VERSION = 1

@@ -12,8 +12,8 @@ import numpy as np
 import regex
 import safetensors.numpy
 
-from docgraph.encoders.terms import hashed, terms
 from docgraph.errors import ConfigError
+from docgraph.features.terms import hashed, terms
 
 GRAM = 4
 END_WORDS = 30

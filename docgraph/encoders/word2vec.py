@@ -9,8 +9,8 @@ from typing import Self
 import numpy as np
 import safetensors.numpy
 
-from docgraph.encoders.terms import hashed, terms
 from docgraph.errors import ConfigError
+from docgraph.features.terms import hashed, terms
 
 
 @dataclass(frozen=True)

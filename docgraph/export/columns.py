@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import Any
 
 from docgraph.fields.schema import Field
-from docgraph.inference.records import Classification, Extraction, Failure, Reason, Record, Value
+from docgraph.records import Classification, Extraction, Failure, Reason, Record, Value
 
 Cell = str | int | float | bool | Decimal | datetime.date | None
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from docgraph.datasets.folders import TABLE_NAMES
 from docgraph.errors import ConfigError
-from docgraph.reading.atomic import atomic_write
+from docgraph.storage.atomic import atomic_write
 
 
 def check_destination(

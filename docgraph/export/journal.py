@@ -18,10 +18,10 @@ from pydantic import TypeAdapter
 from docgraph.errors import ConfigError
 from docgraph.export.json_lines import json_line
 from docgraph.inference.predictor import Predictor
-from docgraph.inference.records import Record
-from docgraph.reading.cache import cache_key
+from docgraph.progress import track
 from docgraph.reading.files import Source
-from docgraph.reading.progress import track
+from docgraph.records import Record
+from docgraph.storage.cache import cache_key
 
 log = logging.getLogger(__name__)
 

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from docgraph.export.columns import Cell, Columns
 from docgraph.export.destination import replacing
 from docgraph.export.json_lines import escaped, json_line
-from docgraph.inference.records import Record
+from docgraph.records import Record
 
 SUFFIXES = (".jsonl", ".csv", ".xlsx")
 

@@ -11,10 +11,10 @@ from torch import Tensor
 
 from docgraph.document import Box, Document
 from docgraph.encoders.base import Encoder, ImageEncoder
-from docgraph.reading.cache import cache_key
 from docgraph.reading.files import Source
 from docgraph.reading.images import page_images
 from docgraph.reading.reader import ReadOptions
+from docgraph.storage.cache import cache_key
 
 
 @dataclass(frozen=True)

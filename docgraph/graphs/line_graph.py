@@ -11,10 +11,10 @@ from torch import Tensor
 
 from docgraph.document import Document
 from docgraph.encoders.base import Pieces, TextEncoder
-from docgraph.encoders.spelling import spell
+from docgraph.features.geometry import segment_geometry
+from docgraph.features.spelling import spell
 from docgraph.fields.tokens import Tokens
 from docgraph.graphs.builder import GraphBuilder, Reading, look_at
-from docgraph.graphs.geometry import segment_geometry
 from docgraph.graphs.topology import Movable, Topology, join
 
 

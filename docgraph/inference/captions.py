@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from docgraph.encoders.terms import hashed
+from docgraph.features.terms import hashed
 from docgraph.fields.tokens import Tokens
 
 _TOKENS_BEFORE, _WORDS_BEFORE = 8, 3

@@ -14,10 +14,10 @@ from docgraph.inference.calibration import Evidence, Promise, Regression, squash
 from docgraph.inference.familiarity import Familiarity
 from docgraph.inference.model import Model
 from docgraph.inference.reasons import document_reasons, shortfall
-from docgraph.inference.records import Classification, Reason
 from docgraph.nn.baselines import Baseline
 from docgraph.nn.sorter import ClassNetwork, Sorter, SorterSettings
 from docgraph.reading.reader import Reader
+from docgraph.records import Classification, Reason
 
 PRIOR = Regression(weights={"odds": 1})
 

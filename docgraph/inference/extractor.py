@@ -17,9 +17,9 @@ from docgraph.inference.decoding import decode
 from docgraph.inference.evidence import weigh
 from docgraph.inference.judgement import Answer, Findings, Given, Judge
 from docgraph.inference.model import Model
-from docgraph.inference.records import Extraction, Place, Value
 from docgraph.nn.tagger import Tagger, TaggerSettings
 from docgraph.reading.reader import Reader
+from docgraph.records import Extraction, Place, Value
 
 
 class Extractor(Model):

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from docgraph.document import Document
-from docgraph.encoders.terms import hashed, terms
+from docgraph.features.terms import hashed, terms
 
 _COMMONEST = 1500
 # A document is unfamiliar well below this share of the training documents.

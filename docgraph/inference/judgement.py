@@ -23,7 +23,7 @@ from docgraph.inference.evidence import (
 )
 from docgraph.inference.familiarity import Familiarity
 from docgraph.inference.reasons import document_reasons, shortfall
-from docgraph.inference.records import Reason, ReasonCode
+from docgraph.records import Reason, ReasonCode
 
 # The least chance at which a value is given. The best is half the F1, which is 0.7 on hard data.
 LEAST_CHANCE = 0.35

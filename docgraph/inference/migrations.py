@@ -6,9 +6,9 @@ from typing import Any
 
 import safetensors.numpy
 
-from docgraph.encoders.terms import hashed
 from docgraph.encoders.tfidf import Tfidf
 from docgraph.encoders.word2vec import WordVectors
+from docgraph.features.terms import hashed
 from docgraph.graphs.region_graph import Vocabularies
 
 # The order of format 1's weights. One for each field follows.

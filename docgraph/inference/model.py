@@ -9,8 +9,8 @@ from torch import nn
 
 from docgraph.graphs.builder import GraphBuilder, Reading
 from docgraph.inference.calibration import Promise
-from docgraph.inference.records import Record
 from docgraph.reading.reader import Reader
+from docgraph.records import Record
 
 
 class Model(ABC):

@@ -18,9 +18,9 @@ from docgraph.inference.classifier import Classifier
 from docgraph.inference.extractor import Extractor
 from docgraph.inference.migrations import from_format_1
 from docgraph.inference.model import Model
-from docgraph.reading.cache import cache_key, file_digest
 from docgraph.reading.files import is_stray
 from docgraph.reading.reader import Reader
+from docgraph.storage.cache import cache_key, file_digest
 
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"

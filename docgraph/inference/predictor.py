@@ -12,11 +12,11 @@ from docgraph.document import Document
 from docgraph.errors import ConfigError, DocumentError, FileChangedError
 from docgraph.graphs.builder import Reading
 from docgraph.inference.model import Model
-from docgraph.inference.records import Failure, Record
 from docgraph.reading.files import Source
 from docgraph.reading.inputs import find_inputs
 from docgraph.reading.options import DEFAULT_OPTIONS, ReadOptions
 from docgraph.reading.pool import ReadingPool
+from docgraph.records import Failure, Record
 
 Paths = str | Path | Iterable[str | Path]
 

@@ -3,7 +3,7 @@
 from docgraph.document import Document
 from docgraph.inference.calibration import Promise
 from docgraph.inference.familiarity import Familiarity
-from docgraph.inference.records import Reason
+from docgraph.records import Reason
 
 
 def document_reasons(document: Document, familiarity: Familiarity) -> list[Reason]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from docgraph.encoders.spelling import SHAPE_COLUMNS, SHAPE_VALUES
+from docgraph.features.spelling import SHAPE_COLUMNS, SHAPE_VALUES
 from docgraph.graphs.line_graph import LineGraph
 
 GRAM_WIDTH = 64

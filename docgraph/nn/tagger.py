@@ -10,7 +10,7 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from docgraph.errors import ConfigError
-from docgraph.graphs.geometry import GEOMETRY_WIDTH, stops_short
+from docgraph.features.geometry import GEOMETRY_WIDTH, stops_short
 from docgraph.graphs.line_graph import LineGraph, LineGraphBuilder
 from docgraph.nn.crf import FieldCrfs
 from docgraph.nn.graph_attention import GraphAttentionStack

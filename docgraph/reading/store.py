@@ -11,11 +11,11 @@ from pydantic import TypeAdapter
 
 from docgraph.document import Document, Page
 from docgraph.errors import DocumentError, FileChangedError
-from docgraph.reading.cache import Cache, cache_key
 from docgraph.reading.faults import file_errors
 from docgraph.reading.files import Kind, Source, kind_of
 from docgraph.reading.options import ReadOptions
 from docgraph.reading.witness import Witness
+from docgraph.storage.cache import Cache, cache_key
 
 # Raise a number when files of that kind come to be read differently.
 _REVISIONS: dict[Kind, int] = {"pdf": 5, "image": 2, "text": 3}

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from docgraph.reading.cache import file_digest
+from docgraph.storage.cache import file_digest
 
 
 class Witness:

@@ -4,8 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from docgraph.reading.atomic import atomic_write
-from docgraph.reading.cache import cache_key
+from docgraph.storage.atomic import atomic_write
+from docgraph.storage.cache import cache_key
 from docgraph.sweeps.processes import Process
 from docgraph.sweeps.summary import Summary
 from docgraph.sweeps.tables import Cell, csv_text, markdown, records

@@ -10,8 +10,8 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from docgraph.errors import DocgraphError
-from docgraph.reading.atomic import atomic_write
-from docgraph.reading.cache import cache_key
+from docgraph.storage.atomic import atomic_write
+from docgraph.storage.cache import cache_key
 from docgraph.sweeps.processes import Process, ProcessDied
 
 COSTS = (

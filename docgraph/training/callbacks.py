@@ -14,7 +14,7 @@ from lightning.pytorch.utilities.exceptions import SIGTERMException
 from torch import Tensor
 
 from docgraph.errors import ModelError
-from docgraph.reading.atomic import atomic_write
+from docgraph.storage.atomic import atomic_write
 from docgraph.training.module import RANKING, DocumentModule
 from docgraph.training.run_folder import RunFolder
 

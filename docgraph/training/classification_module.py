@@ -20,10 +20,10 @@ from docgraph.inference.calibration import Promise, Rated, Verdict
 from docgraph.inference.classifier import PRIOR, Classifier, Opinion
 from docgraph.inference.familiarity import Familiarity, vocabulary
 from docgraph.inference.model import Model
-from docgraph.inference.records import Classification
 from docgraph.nn.baselines import Baseline
 from docgraph.nn.linear_readout import class_weights
 from docgraph.nn.sorter import SorterSettings
+from docgraph.records import Classification
 from docgraph.training.batches import Batch, Item
 from docgraph.training.classification_data import ClassificationData
 from docgraph.training.distillation import Distillation

@@ -17,11 +17,11 @@ from docgraph.datasets.examples import Example, Splits, listing
 from docgraph.datasets.splitting import SplitSettings, Trained
 from docgraph.errors import ConfigError, DataError, DocumentError
 from docgraph.graphs.builder import Reading
-from docgraph.inference.records import Failure
+from docgraph.progress import track
 from docgraph.reading.options import Limits, ReadOptions
 from docgraph.reading.pool import ReadingPool
-from docgraph.reading.progress import track
 from docgraph.reading.reader import Reader
+from docgraph.records import Failure
 from docgraph.training.batches import AnyItem, Batch, EvaluationBatches, TrainingBatches
 from docgraph.training.run_folder import RunFolder, data_fingerprint
 

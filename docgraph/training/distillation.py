@@ -14,7 +14,7 @@ from docgraph.errors import ConfigError
 from docgraph.graphs.builder import Reading
 from docgraph.inference.classifier import Classifier
 from docgraph.inference.model_folder import load_model
-from docgraph.reading.progress import track
+from docgraph.progress import track
 from docgraph.training.batches import Item
 
 # The share of a copy's words that is left out.

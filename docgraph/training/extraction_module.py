@@ -17,8 +17,8 @@ from docgraph.inference.calibration import Verdict
 from docgraph.inference.extractor import Extractor
 from docgraph.inference.judgement import Findings
 from docgraph.inference.model import Model
-from docgraph.inference.records import Extraction
 from docgraph.nn.tagger import TaggerSettings
+from docgraph.records import Extraction
 from docgraph.training.batches import Batch
 from docgraph.training.extraction_data import ExtractionData, ExtractionItem
 from docgraph.training.folds import fold_trials

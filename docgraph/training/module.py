@@ -14,7 +14,7 @@ from docgraph.errors import ConfigError
 from docgraph.graphs.builder import GraphBuilder, Reading
 from docgraph.inference.calibration import Verdict
 from docgraph.inference.model import Model
-from docgraph.inference.records import Record
+from docgraph.records import Record
 from docgraph.training.batches import AnyItem, Batch
 from docgraph.training.metrics import Reviewed
 from docgraph.training.optimiser import Schedule, make_optimiser

@@ -11,7 +11,7 @@ from lightning import Trainer
 
 from docgraph.export.json_lines import json_line
 from docgraph.inference.model_folder import save_model
-from docgraph.inference.records import Record
+from docgraph.records import Record
 from docgraph.training.callbacks import EpochLog, MovingAverage
 from docgraph.training.data import DocumentData
 from docgraph.training.metrics import review_figures

@@ -17,8 +17,8 @@ from filelock import FileLock, Timeout
 
 from docgraph.datasets.examples import Example, Splits
 from docgraph.errors import ConfigError
-from docgraph.reading.atomic import atomic_write
-from docgraph.reading.cache import cache_key, file_digest
+from docgraph.storage.atomic import atomic_write
+from docgraph.storage.cache import cache_key, file_digest
 
 # How the first process tells the ranks that Lightning starts which folder it chose.
 SHARED_NAME = "DOCGRAPH_RUN_DIR"

@@ -11,7 +11,7 @@ from typing import Any, Literal
 from lightning.pytorch.loggers import CSVLogger, Logger, WandbLogger
 
 from docgraph.export.json_lines import json_line
-from docgraph.inference.records import Record
+from docgraph.records import Record
 from docgraph.training.run_folder import RunFolder
 
 

@@ -11,10 +11,10 @@ from docgraph.export.destination import replacing
 from docgraph.inference.classifier import Classifier
 from docgraph.inference.extractor import Extractor
 from docgraph.inference.predictor import Outcome, Predictor
-from docgraph.inference.records import Extraction, Failure, Record
+from docgraph.progress import track
 from docgraph.reading.files import Source
 from docgraph.reading.pool import usable_cores
-from docgraph.reading.progress import track
+from docgraph.records import Extraction, Failure, Record
 from docgraph.web.html import render
 from docgraph.web.report_pages import describe_pages, pictures
 

@@ -20,9 +20,9 @@ from starlette.requests import ClientDisconnect
 from docgraph.errors import DocgraphError
 from docgraph.export.json_lines import json_line
 from docgraph.inference.predictor import Predictor
-from docgraph.inference.records import Classification, Extraction, Failure, Record
 from docgraph.reading.files import Source
 from docgraph.reading.pool import usable_cores
+from docgraph.records import Classification, Extraction, Failure, Record
 from docgraph.web.gate import Gate, Refusal, too_large
 from docgraph.web.html import render
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from lightning import Callback
 
 from docgraph.cli.ablate import command_line
-from docgraph.reading.cache import Cache
+from docgraph.storage.cache import Cache
 from docgraph.sweeps.processes import Process
 
 QUICK = ["--data.epoch_steps=2", "--data.workers=1", "--trainer.accelerator=cpu"]

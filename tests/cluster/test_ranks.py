@@ -7,8 +7,8 @@ import signal
 import pytest
 
 from docgraph.cli.configs import find_config
-from docgraph.datasets.samples.contracts import write_contracts
-from docgraph.datasets.samples.pages import write_pages
+from docgraph.samples.contracts import write_contracts
+from docgraph.samples.pages import write_pages
 from docgraph.sweeps.plan import read_sweep
 from tests.cluster.parts import (
     PAUSING,

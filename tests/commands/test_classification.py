@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import docgraph as package
-from docgraph.inference.records import Classification
+from docgraph.records import Classification
 
 
 def test_test_predict_and_python_agree_and_are_right(docgraph, classification_run, pages, tmp_path):

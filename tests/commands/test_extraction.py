@@ -11,10 +11,10 @@ import torch
 from PIL import Image
 
 import docgraph as package
-from docgraph.inference.records import Extraction, Failure
 from docgraph.reading.files import Source
 from docgraph.reading.pool import ReadingPool
 from docgraph.reading.reader import Reader
+from docgraph.records import Extraction, Failure
 from tests.drawing import write_pdf
 
 

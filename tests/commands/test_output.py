@@ -13,7 +13,7 @@ from docgraph.export.columns import Columns
 from docgraph.export.json_lines import json_line
 from docgraph.export.writing import SUFFIXES, write_records
 from docgraph.fields.schema import Field
-from docgraph.inference.records import Extraction, Failure, Reason, Value
+from docgraph.records import Extraction, Failure, Reason, Value
 
 COLUMNS = Columns(
     fields=[Field(name="name"), Field(name="total", type="amount"), Field(name="day", type="date")]

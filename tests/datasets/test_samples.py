@@ -6,10 +6,10 @@ import pytest
 
 from docgraph.datasets.classification import load_classification
 from docgraph.datasets.extraction import load_extraction
-from docgraph.datasets.samples.contracts import FIELDS, write_contracts
-from docgraph.datasets.samples.pages import write_pages
 from docgraph.datasets.splitting import SplitSettings
 from docgraph.errors import DataError
+from docgraph.samples.contracts import FIELDS, write_contracts
+from docgraph.samples.pages import write_pages
 
 
 def page_texts(path):

@@ -4,11 +4,11 @@ import pytest
 from reportlab.lib.pdfencrypt import StandardEncryption
 
 from docgraph.graphs.builder import Reading
-from docgraph.reading.atomic import atomic_write
-from docgraph.reading.cache import Cache, cache_size, clear_cache
 from docgraph.reading.files import Source, find_documents
 from docgraph.reading.pool import ReadingPool
 from docgraph.reading.reader import Reader, ReadOptions
+from docgraph.storage.atomic import atomic_write
+from docgraph.storage.cache import Cache, cache_size, clear_cache
 from tests.reading.making import read, write_pdf
 
 

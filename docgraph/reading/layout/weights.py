@@ -4,7 +4,7 @@ import functools
 from pathlib import Path
 
 from docgraph.document import RegionKind
-from docgraph.reading.cache import file_digest
+from docgraph.storage.cache import file_digest
 
 # Where a model folder keeps its detector.
 BUNDLE = "layout"

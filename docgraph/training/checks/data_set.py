@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from docgraph.errors import ConfigError, DataError
-from docgraph.reading.cache import cache_key
+from docgraph.storage.cache import cache_key
 from docgraph.training.checks.classes import check_classes
 from docgraph.training.checks.findings import Checkup
 from docgraph.training.checks.values import check_values

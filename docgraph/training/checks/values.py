@@ -9,7 +9,7 @@ from docgraph.fields.alignment.labels import align, nearest_text
 from docgraph.fields.infer import infer_schema
 from docgraph.fields.schema import Field, FieldSetting, Schema
 from docgraph.fields.tokens import Tokens
-from docgraph.reading.progress import track
+from docgraph.progress import track
 from docgraph.training.checks.findings import Checkup
 from docgraph.training.data import Read
 

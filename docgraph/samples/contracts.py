@@ -6,12 +6,12 @@ import json
 import random
 from pathlib import Path
 
-from docgraph.datasets.samples.contract_layouts import LAYOUTS
-from docgraph.datasets.samples.deal import Deal
-from docgraph.datasets.samples.folder import write_files
-from docgraph.datasets.samples.scans import scan, spread
-from docgraph.datasets.samples.sheet import Sheet
 from docgraph.errors import ConfigError
+from docgraph.samples.contract_layouts import LAYOUTS
+from docgraph.samples.deal import Deal
+from docgraph.samples.folder import write_files
+from docgraph.samples.scans import scan, spread
+from docgraph.samples.sheet import Sheet
 
 FIELDS = (
     "party_a",

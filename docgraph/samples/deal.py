@@ -4,7 +4,7 @@ import random
 from dataclasses import dataclass
 from decimal import Decimal
 
-from docgraph.datasets.samples import names
+from docgraph.samples import names
 
 KINDS = (
     "Construction Contract", "Supply Agreement", "Design and Build Contract", "Services Agreement",

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import platformdirs
 
-from docgraph.reading.atomic import atomic_write
+from docgraph.storage.atomic import atomic_write
 
 log = logging.getLogger(__name__)
 

@@ -2,9 +2,9 @@
 
 import random
 
-from docgraph.datasets.samples import names
-from docgraph.datasets.samples.deal import PRICE_NAMES, Deal
-from docgraph.datasets.samples.sheet import BODY, BOLD, RIGHT, SMALL, Sheet, Style
+from docgraph.samples import names
+from docgraph.samples.deal import PRICE_NAMES, Deal
+from docgraph.samples.sheet import BODY, BOLD, RIGHT, SMALL, Sheet, Style
 
 PREAMBLES = (
     'This agreement is made on {date} between {party_a} (the "{a}") and {party_b} (the "{b}").',

@@ -1,7 +1,8 @@
 """Where each segment stands, as numbers that depend little on the scan's margins and size."""
 
+from typing import Any
+
 import numpy as np
-from torch import Tensor
 
 from docgraph.document import WHOLE_PAGE, Document, Page
 
@@ -34,7 +35,7 @@ def segment_geometry(document: Document) -> np.ndarray:
     return np.concatenate(rows, dtype=np.float32)
 
 
-def stops_short(geometry: Tensor) -> Tensor:
+def stops_short(geometry: Any) -> Any:
     """For each segment, whether it ends by choice, and not because the line was full."""
     return geometry[:, _FROM_RIGHT] > _FULL_LINE
 

@@ -2,8 +2,8 @@
 
 import random
 
-from docgraph.datasets.samples import names
-from docgraph.datasets.samples.sheet import BODY, BOLD, RIGHT, SMALL, Align, Sheet, Style
+from docgraph.samples import names
+from docgraph.samples.sheet import BODY, BOLD, RIGHT, SMALL, Align, Sheet, Style
 
 SENTENCES = (
     "Work on the {project} is {count} days ahead of the plan.",

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from docgraph.errors import DataError
-from docgraph.reading.atomic import atomic_write
 from docgraph.reading.files import is_stray
+from docgraph.storage.atomic import atomic_write
 
 
 def write_files(folder: Path, files: dict[str, bytes]) -> None:

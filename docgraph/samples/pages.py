@@ -3,11 +3,11 @@
 import random
 from pathlib import Path
 
-from docgraph.datasets.samples.folder import write_files
-from docgraph.datasets.samples.page_layouts import LAYOUTS
-from docgraph.datasets.samples.scans import scan
-from docgraph.datasets.samples.sheet import Sheet
 from docgraph.errors import ConfigError
+from docgraph.samples.folder import write_files
+from docgraph.samples.page_layouts import LAYOUTS
+from docgraph.samples.scans import scan
+from docgraph.samples.sheet import Sheet
 
 TEST_SHARE = 0.2
 MAX_PER_CLASS = 4_000

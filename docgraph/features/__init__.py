@@ -1,0 +1,1 @@
+"""A Document to NumPy arrays, for training and prediction alike."""
