@@ -1,10 +1,15 @@
 """hOCR, the HTML in which Tesseract and other engines write words, lines and blocks."""
 
+import warnings
 from dataclasses import dataclass, field
-from html.parser import HTMLParser
+from typing import TYPE_CHECKING
 
 from docgraph.document import Box, Region, RegionKind, Segment, Word
-from docgraph.reading.lines import clamp, segment_from_text, split_at_gaps
+from docgraph.reading.lines import segment_from_text, split_at_gaps
+from docgraph.reading.orientation import AS_SHOWN, Orientation
+
+if TYPE_CHECKING:
+    from bs4 import Tag
 
 _LINE_CLASSES = {"ocr_line", "ocrx_line", "ocr_header", "ocr_caption", "ocr_textfloat"}
 _BLOCK_KINDS: dict[str, RegionKind] = {
@@ -24,89 +29,59 @@ class HocrPage:
     blocks: list[Region] = field(default_factory=list)
 
 
-@dataclass
-class _Element:
-    tag: str
-    role: str
-    properties: dict[str, list[str]]
-    text: str = ""
-    words: list[Word] = field(default_factory=list)
-
-
-def parse_hocr(markup: str) -> list[HocrPage]:
+def parse_hocr(markup: str, orientation: Orientation = AS_SHOWN) -> list[HocrPage]:
     """Raises ValueError if the markup is cut off or a box is missing or malformed."""
-    parser = _Parser()
-    parser.feed(markup)
-    parser.close()
-    if any(element.role == "ocr_page" for element in parser.open):
+    from bs4 import BeautifulSoup
+
+    if markup.count("<div") > markup.count("</div"):
         raise ValueError("it ends in the middle of a page")
-    return parser.pages
+    with warnings.catch_warnings(action="ignore"):  # That XHTML looks like XML.
+        soup = BeautifulSoup(markup, "html.parser")
+    return [_page(tag, orientation) for tag in soup.find_all(True) if _role(tag) == "ocr_page"]
 
 
-class _Parser(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.pages: list[HocrPage] = []
-        self.open: list[_Element] = []
+def _page(root: "Tag", orientation: Orientation) -> HocrPage:
+    _, _, width, height = _bbox(root)
+    if not (width > 0 and height > 0):
+        raise ValueError("a page has no size")
+    page = HocrPage(*orientation.size((width, height)))
 
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if tag not in ("div", "p", "span"):
-            return
-        attributes = dict(attrs)
-        classes = (attributes.get("class") or "").split()
-        role = next((name for name in classes if name.startswith("ocr")), "")
-        parts = (part.split() for part in (attributes.get("title") or "").split(";"))
-        element = _Element(tag, role, {part[0]: part[1:] for part in parts if len(part) > 1})
-        self.open.append(element)
-        if role == "ocr_page":
-            _, _, width, height = _bbox(element)
-            if not (width > 0 and height > 0):
-                raise ValueError("a page has no size")
-            self.pages.append(HocrPage(width, height))
+    def box(tag: "Tag") -> Box:
+        return orientation.box(*_bbox(tag), (width, height))
 
-    def handle_data(self, data: str) -> None:
-        if holder := self._nearest({"ocrx_word", *_LINE_CLASSES}):
-            holder.text += data
-
-    def handle_endtag(self, tag: str) -> None:
-        if not self.open or self.open[-1].tag != tag:
-            return
-        element = self.open.pop()
-        if not self.pages:
-            return
-        page = self.pages[-1]
-        if element.role == "ocrx_word" and (text := "".join(element.text.split())):
-            self._add_word(page, Word(text, self._box(element), _confidence(element)))
-        elif element.words:
-            page.segments += split_at_gaps(element.words, page.width / page.height)
-        elif element.role in _LINE_CLASSES and element.text.strip():
-            page.segments.append(segment_from_text(element.text, self._box(element)))
-        elif element.role in _BLOCK_KINDS and "bbox" in element.properties:
-            page.blocks.append(Region("", self._box(element), _BLOCK_KINDS[element.role]))
-
-    def _add_word(self, page: HocrPage, word: Word) -> None:
-        line = self._nearest(_LINE_CLASSES)
-        if line:
-            line.words.append(word)
-        else:
-            page.segments.append(Segment(word.text, word.box, (word,)))
-
-    def _nearest(self, roles: set[str]) -> _Element | None:
-        return next((element for element in reversed(self.open) if element.role in roles), None)
-
-    def _box(self, element: _Element) -> Box:
-        left, top, right, bottom = _bbox(element)
-        page = self.pages[-1]
-        return clamp(left / page.width, top / page.height, right / page.width, bottom / page.height)
+    lines: dict[int, list[Word]] = {}
+    for tag in root.find_all(True):
+        role = _role(tag)
+        if role == "ocrx_word" and (text := "".join(tag.get_text().split())):
+            percent = _property(tag, "x_wconf")
+            word = Word(text, box(tag), float(percent[0]) / 100 if percent else None)
+            line = next((above for above in tag.parents if _role(above) in _LINE_CLASSES), tag)
+            lines.setdefault(id(line), []).append(word)
+        elif role in _LINE_CLASSES and not _has_parts(tag) and tag.get_text().strip():
+            page.segments.append(segment_from_text(tag.get_text(), box(tag)))
+        elif role in _BLOCK_KINDS and _property(tag, "bbox"):
+            page.blocks.append(Region("", box(tag), _BLOCK_KINDS[role]))
+    for words in lines.values():
+        page.segments += split_at_gaps(words, page.width / page.height)
+    return page
 
 
-def _confidence(element: _Element) -> float | None:
-    percent = element.properties.get("x_wconf")
-    return float(percent[0]) / 100 if percent else None
+def _role(tag: "Tag") -> str:
+    return next((name for name in tag.get("class") or () if name.startswith("ocr")), "")
 
 
-def _bbox(element: _Element) -> list[int]:
-    numbers = element.properties.get("bbox", [])
+def _has_parts(line: "Tag") -> bool:
+    return any(_role(tag) in ("ocrx_word", *_LINE_CLASSES) for tag in line.find_all(True))
+
+
+def _property(tag: "Tag", name: str) -> list[str]:
+    parts = (part.split() for part in str(tag.get("title", "")).split(";"))
+    return next((part[1:] for part in parts if part[:1] == [name]), [])
+
+
+def _bbox(tag: "Tag") -> tuple[int, int, int, int]:
+    numbers = _property(tag, "bbox")
     if len(numbers) != 4:
-        raise ValueError(f"an {element.role} has no bbox")
-    return [int(number) for number in numbers]
+        raise ValueError(f"an {_role(tag)} has no bbox")
+    left, top, right, bottom = map(int, numbers)
+    return left, top, right, bottom

@@ -13,6 +13,7 @@ from PIL import ExifTags, Image, ImageOps
 from docgraph.errors import DocumentError
 from docgraph.reading.files import is_heif
 from docgraph.reading.options import Limits
+from docgraph.reading.orientation import AS_SHOWN, Orientation
 
 # In other formats, further frames are previews, depth maps or animation.
 _PAGED_FORMATS = ("TIFF",)
@@ -31,7 +32,8 @@ class PictureFile:
             with self._decoding():
                 self._image = Image.open(self._file, formats=self._formats())
                 self._frames = self._page_frames()
-                self._sizes = [self._upright_size(frame) for frame in self._frames]
+                self._orientations = [self._orientation(frame) for frame in self._frames]
+                self._sizes = list(map(self._upright_size, self._frames, self._orientations))
         except BaseException:
             self.close()
             raise
@@ -46,6 +48,9 @@ class PictureFile:
         """The page's size in pixels, upright by EXIF."""
         return self._sizes[index]
 
+    def orientation(self, index: int) -> Orientation:
+        return self._orientations[index]
+
     def render(self, index: int, scale: float) -> Image.Image:
         """The page at `scale` times its size, in mode L or RGB."""
         with self._decoding():
@@ -59,12 +64,16 @@ class PictureFile:
             ImageOps.exif_transpose(image, in_place=True)
             return _flattened(image).resize(scaled(self._sizes[index], scale), reducing_gap=3)
 
-    def _upright_size(self, frame: int) -> tuple[float, float]:
+    def _orientation(self, frame: int) -> Orientation:
+        self._image.seek(frame)
+        code = self._image.getexif().get(ExifTags.Base.Orientation, 1)
+        return Orientation(code) if code in range(2, 9) else AS_SHOWN
+
+    def _upright_size(self, frame: int, orientation: Orientation) -> tuple[float, float]:
         self._image.seek(frame)
         width, height = self._image.size
         # Pillow's TIFF reader reports the upright size itself.
-        orientation = self._image.getexif().get(ExifTags.Base.Orientation)
-        sideways = orientation in (5, 6, 7, 8) and self._image.format != "TIFF"
+        sideways = orientation.is_sideways and self._image.format != "TIFF"
         return (height, width) if sideways else (width, height * self._stretch())
 
     def _stretch(self) -> float:
@@ -80,7 +89,7 @@ class PictureFile:
             import pillow_heif
         except ImportError:
             raise DocumentError(
-                "HEIC images need an optional extra: pip install 'docgraph[heic]'."
+                "HEIC images need an optional package: pip install pillow-heif."
             ) from None
         pillow_heif.register_heif_opener()
         return ["HEIF", "AVIF"]

@@ -80,7 +80,7 @@ class Reader:
     def _pages(self, file: PageFile, source: Source) -> Iterator[Page]:
         indices = range(len(file))
         if source.words:
-            supplied = read_words(source.words, [file.size(index) for index in indices])
+            supplied = read_words(source.words, file)
             found = ((page, list[Region]()) for page in supplied)
         else:
             found = (self._page(file, index) for index in indices)

@@ -19,7 +19,7 @@ from docgraph.storage.cache import Cache, cache_key
 
 # Raise a number when files of that kind come to be read differently.
 _REVISIONS: dict[Kind, int] = {"pdf": 5, "image": 2, "text": 3}
-_WORDS_REVISION = 2
+_WORDS_REVISION = 3
 
 _PAGE = TypeAdapter(Page)
 _CACHE = Cache("documents")

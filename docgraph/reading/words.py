@@ -1,90 +1,115 @@
 """The user's own OCR files: ICDAR box files, hOCR and Tesseract TSV, told apart by content."""
 
-import math
+import functools
 import re
-import statistics
 from collections import defaultdict
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from docgraph.document import Box, Page, Word
-from docgraph.errors import DocumentError
-from docgraph.reading.hocr import parse_hocr
-from docgraph.reading.lines import arrange, clamp, segment_from_text, split_at_gaps
-from docgraph.reading.plain_text import read_text
+import numpy as np
+from PIL import ImageFilter
 
-Size = tuple[float, float]
+from docgraph.document import Page, Word
+from docgraph.errors import DocumentError
+from docgraph.reading.box_file import box_page, numbers
+from docgraph.reading.hocr import parse_hocr
+from docgraph.reading.lines import arrange, split_at_gaps
+from docgraph.reading.orientation import AS_SHOWN, Orientation, Size
+from docgraph.reading.pages import PageFile
+from docgraph.reading.pictures import PictureFile
+from docgraph.reading.plain_text import read_text
 
 _LINE_BREAK = re.compile(r"\r\n|\r|\n")
 _TSV_COLUMNS = 12
 _TSV_PAGE, _TSV_WORD = 1, 5
+_INK_SIDE = 600
+# Degrees anticlockwise that undo an orientation.
+_TURNS_BACK = {6: 90.0, 8: 270.0}
 
 
-def read_words(path: Path, sizes: list[Size]) -> list[Page]:
-    """The pages of a document whose own pages have these sizes."""
+def read_words(path: Path, file: PageFile) -> list[Page]:
+    """The pages of a document, with their text from a words file."""
     text = read_text(path)
+
+    @functools.cache
+    def parsed(orientation: Orientation, turned: bool = False) -> list[Page]:
+        size = file.size(0)
+        pages = _parse(text, size[::-1] if turned else size, orientation)
+        if len(pages) != len(file):
+            raise DocumentError(
+                f"The words file {path} covers {len(pages)} page(s), but the document has "
+                f"{len(file)}; give one hOCR or TSV file for all its pages."
+            )
+        return pages
+
     try:
-        if text.lstrip().startswith("<"):
-            pages = [
-                Page(page.width, page.height, arrange(page.segments), origin="words")
-                for page in parse_hocr(text)
-            ]
-        elif text.startswith("level\t"):
-            pages = _tsv_pages(text)
-        else:
-            pages = [_icdar_page(text, sizes[0])]
+        return [_page(parsed, file, index) for index in range(len(file))]
     except ValueError as error:
         raise DocumentError(
             f"The words file {path} cannot be read: {error}. "
             "It must be an ICDAR box file, hOCR or Tesseract TSV."
         ) from error
-    if len(pages) != len(sizes):
-        raise DocumentError(
-            f"The words file {path} covers {len(pages)} page(s), but the document has "
-            f"{len(sizes)}; give one hOCR or TSV file for all its pages."
-        )
-    return [
-        Page(*size, page.lines, origin="words") for size, page in zip(sizes, pages, strict=True)
-    ]
+
+
+def _parse(text: str, first_size: Size, orientation: Orientation) -> list[Page]:
+    if text.lstrip().startswith("<"):
+        pages = parse_hocr(text, orientation)
+        return [Page(page.width, page.height, arrange(page.segments)) for page in pages]
+    if text.startswith("level\t"):
+        return _tsv_pages(text, orientation)
+    return [box_page(_rows(text), first_size, orientation)]
+
+
+def _page(parsed: Callable[..., list[Page]], file: PageFile, index: int) -> Page:
+    """Some engines heed EXIF and some don't, so the boxes go the way that puts them on ink."""
+    size = file.size(index)
+    if not isinstance(file, PictureFile) or (stored := file.orientation(index)) == AS_SHOWN:
+        return Page(*size, parsed(AS_SHOWN)[index].lines, origin="words")
+    ink, fits, faults = _ink(file, index), {}, []
+    for orientation in (AS_SHOWN, stored):
+        try:
+            fits[orientation] = _ink_under(parsed(orientation)[index], ink)
+        except ValueError as error:
+            faults.append(error)
+    if not fits:
+        raise faults[0]
+    best = max(fits, key=fits.__getitem__)
+    page = parsed(best)[index]
+    if best.code in _TURNS_BACK and _runs_down(page):
+        # A camera held flat over the paper guesses, and here the stored image was the upright one.
+        lines = parsed(AS_SHOWN, turned=True)[index].lines
+        return Page(*best.size(size), lines, origin="words", turn=_TURNS_BACK[best.code])
+    return Page(*size, page.lines, origin="words")
+
+
+def _ink(file: PictureFile, index: int) -> np.ndarray:
+    grey = file.render(index, min(_INK_SIDE / max(file.size(index)), 1)).convert("L")
+    return np.abs(np.asarray(grey, np.float32) - np.asarray(grey.filter(ImageFilter.BoxBlur(3))))
+
+
+def _ink_under(page: Page, ink: np.ndarray) -> float:
+    covered = np.zeros(ink.shape, bool)
+    for segment in page.segments:
+        left, top, right, bottom = (np.array(segment.box) * (ink.shape[::-1] * 2)).astype(int)
+        covered[top : bottom + 1, left : right + 1] = True
+    return float(ink[covered].mean()) if covered.any() else 0.0
+
+
+def _runs_down(page: Page) -> bool:
+    boxes = [segment.box for segment in page.segments if len(segment.text) > 3]
+    return 2 * sum(box.height * page.height > box.width * page.width for box in boxes) > len(boxes)
 
 
 def _rows(text: str) -> list[tuple[int, str]]:
     return [(number, row) for number, row in enumerate(_LINE_BREAK.split(text), 1) if row.strip()]
 
 
-def _numbers(cells: list[str], count: int, row: int) -> list[float]:
-    try:
-        numbers = [float(cell) for cell in cells[:count]]
-    except ValueError:
-        numbers = []
-    if len(numbers) < count or not all(map(math.isfinite, numbers)):
-        raise ValueError(f"line {row} does not start with {count} numbers")
-    return numbers
-
-
-def _icdar_page(text: str, size: Size) -> Page:
-    """Each row has the four corners of a box in pixels, and then the text."""
-    width, height = size
-    segments, slopes, outside = [], [], 0
-    for number, row in _rows(text):
-        cells = row.split(",", 8)
-        corners = _numbers(cells, 8, number)
-        xs, ys = [x / width for x in corners[::2]], [y / height for y in corners[1::2]]
-        outside += min(xs) >= 1 or min(ys) >= 1
-        if xs[1] > xs[0]:
-            slopes.append((ys[1] - ys[0]) / (xs[1] - xs[0]))
-        box = clamp(min(xs), min(ys), max(xs), max(ys))
-        segments.append(segment_from_text("".join(cells[8:]), box))
-    if outside > len(segments) / 4:
-        raise ValueError(f"its boxes lie outside the page, which is {width:.0f} x {height:.0f}")
-    return Page(width, height, arrange(segments, statistics.median(slopes or [0.0])))
-
-
-def _tsv_pages(text: str) -> list[Page]:
+def _tsv_pages(text: str, orientation: Orientation) -> list[Page]:
     pages: list[tuple[Size, dict[tuple[float, ...], list[Word]]]] = []
     for number, row in _rows(text)[1:]:
         # Tesseract quotes nothing, so a csv reader would trip over a printed quotation mark.
         cells = row.split("\t", _TSV_COLUMNS - 1)
-        level, _, block, paragraph, line, _, *bounds, percent = _numbers(cells, 11, number)
+        level, _, block, paragraph, line, _, *bounds, percent = numbers(cells, 11, number)
         left, top, across, down = bounds
         word = "".join("".join(cells[_TSV_COLUMNS - 1 :]).split())
         if level == _TSV_PAGE and across > 0 and down > 0:
@@ -92,20 +117,14 @@ def _tsv_pages(text: str) -> list[Page]:
         elif level == _TSV_WORD and word:
             if not pages:
                 raise ValueError(f"line {number} comes before any row of level 1, the page")
-            (width, height), lines = pages[-1]
-            box: Box = clamp(
-                left / width, top / height, (left + across) / width, (top + down) / height
-            )
+            size, lines = pages[-1]
+            box = orientation.box(left, top, left + across, top + down, size)
             lines[block, paragraph, line].append(
                 Word(word, box, None if percent < 0 else int(percent) / 100)
             )
-    return [
-        Page(
-            width,
-            height,
-            arrange(
-                part for line in lines.values() for part in split_at_gaps(line, width / height)
-            ),
-        )
-        for (width, height), lines in pages
-    ]
+    return [_tsv_page(*orientation.size(size), lines.values()) for size, lines in pages]
+
+
+def _tsv_page(width: float, height: float, lines: Iterable[list[Word]]) -> Page:
+    segments = (part for line in lines for part in split_at_gaps(line, width / height))
+    return Page(width, height, arrange(segments))

@@ -51,10 +51,10 @@ def test_content_outranks_a_wrong_extension(tmp_path, kind, mode):
     assert difference(pages(tmp_path / "a.pdf")[0], scan()) < 2
 
 
-def test_heic_without_its_extra_names_the_extra(tmp_path, monkeypatch):
+def test_heic_without_its_package_names_it(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pillow_heif", None)
     (tmp_path / "a.heic").write_bytes(b"\0\0\0\x18ftypheic" + bytes(100))
-    with pytest.raises(DocumentError, match=r"docgraph\[heic\]"):
+    with pytest.raises(DocumentError, match="pip install pillow-heif"):
         read(tmp_path / "a.heic")
 
 

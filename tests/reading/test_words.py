@@ -1,10 +1,11 @@
 import pytesseract
 import pytest
+from PIL import Image, ImageOps
 
 from docgraph.errors import DocumentError
 from docgraph.reading.files import Source
 from docgraph.reading.images import page_images
-from tests.reading.making import LINES, read, scan, text_lines, write_pdf
+from tests.reading.making import LINES, ink_outside, read, scan, text_lines, write_pdf
 
 ICDAR = "220,17,440,17,440,34,220,34,1,209.00\r\n0,17,110,17,110,34,0,34,Café Müller\r\n\r\n"
 
@@ -31,6 +32,73 @@ def test_tesseracts_own_two_formats_agree(tmp_path):
     assert hocr.segments[0].box.left == pytest.approx(31 / 440, abs=0.01)
 
 
+@pytest.mark.parametrize(
+    "row",
+    [
+        "{n},{box},{text}",
+        "1,{n},{box},{text}",
+        "a.png,{box},{text}",
+        "{box},{text},0.9{n}",
+        "{box},{text},{n}",
+        "{box},{text},other",
+        "{box},{text},",
+        "{box},0.9{n},{text}",
+        "{box},Latin,{text}",
+        '{n},{box},"{text},",0.5',
+    ],
+)
+def test_a_box_files_other_columns_are_left_out(tmp_path, row):
+    texts = ["Smith, Jones", "9", "Total", "1,209.00"]
+    boxes = [f"20,{y},200,{y},200,{y + 20},20,{y + 20}" for y in range(10, 170, 40)]
+    rows = [row.format(n=n, box=boxes[n], text=text) for n, text in enumerate(texts)]
+    page = read_with(tmp_path, "\n".join(rows).encode())
+    assert text_lines(page) == [text + "," * ('"' in row) for text in texts]
+    assert page.segments[0].box == pytest.approx((20 / 440, 1 / 17, 200 / 440, 3 / 17))
+
+
+def write_boxes(path, form, size, boxes):
+    """A words file with LINES in these boxes."""
+    rows = {
+        "icdar": [],
+        "hocr": ["<div class='ocr_page' title='bbox 0 0 {} {}'>".format(*size)],
+        "tsv": ["level\t", "1\t1\t0\t0\t0\t0\t0\t0\t{}\t{}\t-1\t".format(*size)],
+    }[form]
+    for n, (text, (a, b, c, d)) in enumerate(zip(LINES, boxes, strict=True)):
+        text = text.replace(" ", "_")
+        rows.append(
+            {
+                "icdar": f"{a},{b},{c},{b},{c},{d},{a},{d},{text}",
+                "hocr": f"<span class='ocr_line' title='bbox {a} {b} {c} {d}'>{text}</span>",
+                "tsv": f"5\t1\t1\t1\t{n}\t1\t{a}\t{b}\t{c - a}\t{d - b}\t90\t{text}",
+            }[form]
+        )
+    path.write_text("\n".join(rows) + "</div>" * (form == "hocr"))
+    return path
+
+
+def oriented(image, code):
+    image = image.copy()
+    image.getexif()[274] = code
+    return ImageOps.exif_transpose(image)
+
+
+@pytest.mark.parametrize("form", ["icdar", "hocr", "tsv"])
+@pytest.mark.parametrize(
+    ("stored_as", "boxes_as", "exif"),
+    [(8, 8, 6), (8, 1, 6), (6, 6, 8), (3, 3, 3), (3, 1, 3), (7, 7, 7), (1, 1, 6), (1, 1, 8)],
+)
+def test_boxes_fit_a_photo_whether_or_not_they_heed_exif(tmp_path, form, stored_as, boxes_as, exif):
+    size, tags = (440, 300), Image.Exif()
+    tags[274] = exif
+    oriented(scan(size=size), stored_as).save(path := tmp_path / "a.jpg", exif=tags)
+    alone = [oriented(scan([""] * n + [line], size), boxes_as) for n, line in enumerate(LINES)]
+    boxes = [ImageOps.invert(image).getbbox() for image in alone]
+    document = read(path, words=write_boxes(tmp_path / "words", form, alone[0].size, boxes))
+    [page], [image] = document.pages, page_images(Source(path), document)
+    assert [line.replace("_", " ") for line in text_lines(page)] == LINES
+    assert ink_outside(image, page) < 0.01
+
+
 def test_hocr_with_lines_alone(tmp_path):
     markup = b"""<div class="ocr_page" title="bbox 0 0 100 100">
         <span class="ocr_line" title="bbox 10 10 90 20">Smith &amp; <b>Sons</b></span></div>"""
@@ -42,6 +110,7 @@ def test_hocr_with_lines_alone(tmp_path):
     [
         (b"just some text", "line 1 does not start with 8 numbers"),
         (b"\xff\x00\x81\x9d\xfe", "is not text"),
+        (b"0,0,9,0,9,9,0,9,a,b\n" * 4, "either could be the text"),
         (b"nan,0,9,0,9,9,0,9,a", "line 1"),
         (b"900,900,990,900,990,920,900,920,a", "outside the page"),
         (b"<div class='ocr_page' title='bbox 0 0 9 9'><span", "ends in the middle"),

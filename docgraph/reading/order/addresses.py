@@ -54,7 +54,7 @@ def _bands(lines: list[Line]) -> list[tuple[int, int, list[Placed]]]:
     bands: list[tuple[int, int, list[Placed]]] = []
     for numbers, items in _stacks(lines):
         if _is_address(items):
-            start, stop, addresses = numbers[0], numbers[-1] + 1, []
+            start, stop, addresses = numbers[0], numbers[-1] + 1, list[Placed]()
             if bands and bands[-1][1] > start:
                 start, end, addresses = bands.pop()
                 stop = max(stop, end)
