@@ -35,7 +35,7 @@ def run(command: str, arguments: Sequence[str]) -> int:
         raise ConfigError(f"--pictures must be 0 or more, not {options.pictures}.")
     check_destination(options.out, (".html", ".htm"), options.paths, options.words)
     # Imported here, so that a wrong call is refused without waiting for torch.
-    from docgraph.web.report import write_report
+    from docgraph.review.report import write_report
 
     with load_predictor(options, cache=not options.no_cache) as predictor:
         # A file that is named twice would get two rows in the table of labels.

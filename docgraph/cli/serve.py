@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from docgraph.cli.options import add_model_options, load_predictor, parser_for
 from docgraph.errors import ConfigError
-from docgraph.web.gate import is_loopback
+from docgraph.service.gate import is_loopback
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +42,7 @@ def run(command: str, arguments: Sequence[str]) -> int:
         # Imported here, so that a wrong call is refused without waiting for them.
         import uvicorn
 
-        from docgraph.web.service import create_app
+        from docgraph.service.app import create_app
 
         address, port = listener.getsockname()[:2]
         local = is_loopback(address)

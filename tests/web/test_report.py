@@ -18,8 +18,8 @@ from docgraph.document import Box, Document, Page
 from docgraph.fields.schema import Field
 from docgraph.graphs.line_graph import LineGraphBuilder
 from docgraph.reading.lines import segment_from_text
-from docgraph.web.report import folder_class
-from docgraph.web.report_pages import describe_pages
+from docgraph.review.report import folder_class
+from docgraph.review.report_pages import describe_pages
 
 MARKUP = "<img src=x onerror=alert(1)><!--<script>"
 
@@ -214,7 +214,7 @@ def test_a_class_is_corrected_and_counted(
 
 def through_the_table(page, folder, field, cells, predicted=False):
     """What the table's reader gets for each list of texts, by way of the report's own code."""
-    scripts = files("docgraph.web") / "static/report"
+    scripts = files("docgraph.review") / "static/report"
     source = "".join((scripts / name).read_text("utf-8") for name in ("notation.js", "labels.js"))
     table = page.evaluate(
         f"""([field, cells, predicted]) => {{

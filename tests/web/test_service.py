@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 
 from docgraph import load
 from docgraph.reading.options import Limits
-from docgraph.web.service import create_app
+from docgraph.service.app import create_app
 
 FORM = "multipart/form-data; boundary=edge"
 OPENING = b'--edge\r\nContent-Disposition: form-data; name="file"; filename="a.pdf"\r\n\r\n'

@@ -7,10 +7,11 @@ from collections.abc import Iterator, Sequence
 from importlib.resources import files
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-_STATIC = files("docgraph.web") / "static"
+# It holds what every page is built on: base.html, base.css and dom.js.
+_BASE = "docgraph.review"
 
 
 def _script_data(data: Any) -> Markup:
@@ -20,25 +21,27 @@ def _script_data(data: Any) -> Markup:
     return Markup(text.encode(errors="backslashreplace").decode())
 
 
-_TEMPLATES = Environment(
-    loader=PackageLoader("docgraph.web"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-_TEMPLATES.filters["script_data"] = _script_data
-
-
 def render(
+    package: str,
     template: str,
     styles: Sequence[str],
     scripts: Sequence[str] = (),
     calls_server: bool = False,
     **values: Any,
 ) -> Iterator[str]:
-    """Yield the page in pieces, so that a generator among `values` is never held whole."""
-    style, script = _joined(["base.css", *styles]), _joined(["dom.js", *scripts])
+    """A page from the `templates` and `static` folders of `package`.
+
+    It comes in pieces, so that a generator among `values` is never held whole.
+    """
+    templates = Environment(
+        loader=ChoiceLoader([PackageLoader(package), PackageLoader(_BASE)]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters["script_data"] = _script_data
+    style, script = _joined("base.css", package, styles), _joined("dom.js", package, scripts)
     policy = [
         "default-src 'none'",
         f"style-src {_hash(style)}",
@@ -49,13 +52,14 @@ def render(
         "require-trusted-types-for 'script'",
         *(["connect-src 'self'"] if calls_server else []),
     ]
-    return _TEMPLATES.get_template(template).generate(
+    return templates.get_template(template).generate(
         policy="; ".join(policy), style=Markup(style), script=Markup(script), **values
     )
 
 
-def _joined(names: Sequence[str]) -> str:
-    return "\n".join(_STATIC.joinpath(name).read_text("utf-8") for name in names)
+def _joined(base: str, package: str, names: Sequence[str]) -> str:
+    paths = [files(_BASE) / "static" / base, *(files(package) / "static" / name for name in names)]
+    return "\n".join(path.read_text("utf-8") for path in paths)
 
 
 def _hash(source: str) -> str:

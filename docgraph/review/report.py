@@ -15,8 +15,8 @@ from docgraph.progress import track
 from docgraph.reading.files import Source
 from docgraph.reading.pool import usable_cores
 from docgraph.records import Extraction, Failure, Record
-from docgraph.web.html import render
-from docgraph.web.report_pages import describe_pages, pictures
+from docgraph.review.html import render
+from docgraph.review.report_pages import describe_pages, pictures
 
 # By default the documents share about so many pictures, which a browser opens in seconds.
 _PICTURES = 1000
@@ -85,7 +85,14 @@ def write_report(
         "global_node": getattr(model.builder, "global_node", False),
     }
     scripts = [f"report/{name}.js" for name in _SCRIPTS]
-    pieces = render("report.html", ["report/report.css"], scripts, about=about, entries=entries())
+    pieces = render(
+        "docgraph.review",
+        "report.html",
+        ["report/report.css"],
+        scripts,
+        about=about,
+        entries=entries(),
+    )
     with replacing(out) as partial, partial.open("w", encoding="utf-8") as file:
         file.writelines(pieces)
     return failures

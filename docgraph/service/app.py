@@ -6,6 +6,7 @@ import shutil
 import tempfile
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Literal
@@ -23,8 +24,8 @@ from docgraph.inference.predictor import Predictor
 from docgraph.reading.files import Source
 from docgraph.reading.pool import usable_cores
 from docgraph.records import Classification, Extraction, Failure, Record
-from docgraph.web.gate import Gate, Refusal, too_large
-from docgraph.web.html import render
+from docgraph.review.html import render
+from docgraph.service.gate import Gate, Refusal, too_large
 
 log = logging.getLogger(__name__)
 
@@ -105,9 +106,9 @@ def create_app(
         status = 422 if isinstance(record, Failure) else 200
         return Response(json_line(record), status, media_type="application/json")
 
-    about: dict[str, Any] = {"task": task, "megabytes": megabytes, "api": app.openapi()}
-    home = "".join(render("home.html", ["service.css"], ["home.js"], calls_server=True, **about))
-    docs = "".join(render("api.html", ["service.css"], **about))
+    page = partial(render, "docgraph.service", task=task, megabytes=megabytes, api=app.openapi())
+    home = "".join(page("home.html", ["service.css"], ["home.js"], calls_server=True))
+    docs = "".join(page("api.html", ["service.css"]))
 
     @app.get("/", include_in_schema=False)
     async def home_page() -> HTMLResponse:

@@ -1,0 +1,1 @@
+"""The report, to review and correct predictions in a browser."""
