@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
@@ -29,8 +30,8 @@ from docgraph.graphs.region_graph import RegionGraph
 from docgraph.inference.model import Model
 from docgraph.inference.model_folder import load_model
 from docgraph.reading.files import Source, find_documents
-from docgraph.reading.images import page_images
 from docgraph.reading.options import ReadOptions
+from docgraph.reading.pages import open_pages
 from docgraph.reading.pool import usable_cores
 
 HERE = Path(__file__).parent
@@ -71,7 +72,7 @@ def spread(folder: Path, words: Path | None = None) -> list[Source]:
 
 
 def read_and_predict(model: Model, source: Source) -> None:
-    model.predict(Reading(source, model.reader.read(source, UNCACHED)))
+    model.predict(Reading(source, model.reader.read(source, UNCACHED, model.builder.looks)))
 
 
 def command(*arguments: object) -> None:
@@ -126,7 +127,10 @@ class Bench:
     def words(self) -> None:
         models = {name: load_model(self.extractor(name)) for name in EXTRACTORS}
         sources = spread(self.sroie / "test/img", self.sroie / "test/box")
-        readings = [Reading(each, models["default"].reader.read(each)) for each in sources]
+        looks = [look for model in models.values() for look in model.builder.looks]
+        readings = [
+            Reading(each, models["default"].reader.read(each, looks=looks)) for each in sources
+        ]
         timed = []
         for bf16 in _bf16_choices():
             models["peer"].network.pretrained.to(torch.bfloat16 if bf16 else torch.float32)
@@ -149,7 +153,10 @@ class Bench:
         sources = [
             each
             for each in spread(folder)
-            if all(page.origin != "ocr" for page in model.reader.read(each).pages)
+            if all(
+                page.origin != "ocr"
+                for page in model.reader.read(each, looks=model.builder.looks).pages
+            )
         ]
         reading = seconds_each(lambda each: model.reader.read(each, UNCACHED), sources)
         whole = seconds_each(partial(read_and_predict, model), sources)
@@ -159,12 +166,15 @@ class Bench:
         root = self.pages or self.samples("pages")
         model: Any = load_model(self.model(f"classes-{root.name}", root, "--config=classify.yaml"))
         sources = spread(root / "test")
-        readings = [Reading(each, model.reader.read(each)) for each in sources]
+        readings = [
+            Reading(each, model.reader.read(each, looks=model.builder.looks)) for each in sources
+        ]
         graphs = [model.builder.build(each, model.vocabularies) for each in readings]
         vgg = TimmCrops("vgg16.tv_in1k", stage=None)
 
         def page(reading: Reading) -> Any:
-            return next(page_images(reading.source, reading.document, longest_side=vgg.page_size))
+            with closing(open_pages(reading.source.path, UNCACHED)) as file:
+                return file.render(0, vgg.page_size / max(file.size(0))).convert("RGB")
 
         with torch.inference_mode():
             ours = seconds_each(model.network, [RegionGraph.batch(graphs)] * 50) / len(graphs)

@@ -27,7 +27,10 @@ def auroc(root: Path, config: str, unknown: list[str]) -> float:
             raise SystemExit(status)
         model = load_model(folder / "model")
         sources = list(find_documents([root / "test"], plain_text=True))
-        readings = (Reading(each, model.reader.read(each), keep_features=True) for each in sources)
+        readings = (
+            Reading(each, model.reader.read(each, looks=model.builder.looks), keep_features=True)
+            for each in sources
+        )
         confidences = [model.predict(reading).confidence for reading in readings]
     return roc_auc_score([each.path.parent.name not in unknown for each in sources], confidences)
 

@@ -1,8 +1,8 @@
 """What reading a file gives: text with its place on the page, and no labels."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
 
 
 class Box(NamedTuple):
@@ -86,6 +86,8 @@ class Document:
     digest: str = ""
     # If the file is, nothing that comes of its content may be cached.
     encrypted: bool = False
+    # For each look that reading was given, what it took from each page. Plain text has none.
+    sights: Mapping[Any, Any] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def segments(self) -> list[Segment]:

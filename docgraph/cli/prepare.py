@@ -36,7 +36,7 @@ def run(command: str, arguments: Sequence[str]) -> int:
         log.info("The pretrained models are fetched.")
         return 0
     module.builder.move_encoders(torch.device("cuda" if torch.cuda.is_available() else "cpu"))
-    done, failed = 0, []
+    data.builder, done, failed = module.builder, 0, []
     for split in ("train", "val", "test"):
         for _, example, reading in track(data.read(split, part), f"Encoding {split}"):
             try:

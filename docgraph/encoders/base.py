@@ -15,10 +15,11 @@ from torch import Tensor, nn
 from docgraph.components import Component, describe
 from docgraph.document import Box
 from docgraph.encoders.quick_linear import quicken
+from docgraph.reading.looks import Look
 from docgraph.storage.cache import Cache, cache_key
 
 # Raise it when the same settings come to give other features.
-FEATURES_VERSION = 1
+FEATURES_VERSION = 2
 
 
 class Encoder(Component, ABC):
@@ -66,16 +67,19 @@ class Encoder(Component, ABC):
 
     def frozen_features(self, key: str | None, encode: Callable[[], Tensor]) -> Tensor:
         """Run `encode`, or take its result from the cache when `key` names the input."""
-        cache = Cache("features")
-        entry = cache_key(self.fingerprint, key) if key else None
-        if entry and (stored := cache.get(entry)):
-            return safetensors.torch.load(stored)["features"]
+        if (stored := self.stored_features(key)) is not None:
+            return stored
         with torch.no_grad():
             # Halved on every path, so that cached and fresh features are the same numbers.
             features = encode().to("cpu", torch.float16).contiguous()
-        if entry:
-            cache.put(entry, safetensors.torch.save({"features": features}))
+        if key:
+            entry = safetensors.torch.save({"features": features})
+            Cache("features").put(cache_key(self.fingerprint, key), entry)
         return features
+
+    def stored_features(self, key: str | None) -> Tensor | None:
+        entry = key and Cache("features").get(cache_key(self.fingerprint, key))
+        return safetensors.torch.load(entry)["features"] if entry else None
 
 
 class Pieces(NamedTuple):
@@ -103,6 +107,11 @@ class TextEncoder(Encoder):
 
 class ImageEncoder(Encoder):
     page_size: int
+
+    @property
+    def look(self) -> Look:
+        """What the reading process takes from each page, which `encode` then gets as `page`."""
+        return Look(self.page_size)
 
     @property
     @abstractmethod

@@ -13,6 +13,7 @@ from docgraph.document import WHOLE_PAGE, Box
 from docgraph.encoders.base import ImageEncoder
 from docgraph.encoders.pixels import crop, normalised
 from docgraph.hub import from_pretrained
+from docgraph.reading.looks import Square
 
 IMAGENET_MEAN = (0.485, 0.456, 0.406)
 IMAGENET_STD = (0.229, 0.224, 0.225)
@@ -52,6 +53,10 @@ class PageTransformer(ImageEncoder):
     def width(self) -> int:
         model: Any = self.module
         return 2 * model.config.hidden_size
+
+    @property
+    def look(self) -> Square:
+        return Square(self.page_size, self.side)
 
     def encode(self, page: Image, boxes: Sequence[Box], whole_page: bool) -> Tensor:
         model: Any = self.module

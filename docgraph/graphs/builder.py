@@ -1,31 +1,34 @@
 """What the two graph builders share: their encoders, and the image features of a document."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import torch
 from torch import Tensor
 
-from docgraph.document import Box, Document
+from docgraph.document import Box, Document, Page
 from docgraph.encoders.base import Encoder, ImageEncoder
+from docgraph.errors import DocumentError
 from docgraph.reading.files import Source
-from docgraph.reading.images import page_images
+from docgraph.reading.looks import Look
+from docgraph.reading.pool import ReadingPool
 from docgraph.reading.reader import ReadOptions
 from docgraph.storage.cache import cache_key
 
 
 @dataclass(frozen=True)
 class Reading:
-    """A document, with what it takes to look at its pages again."""
+    """A document that was read with a builder's `looks`, or that has its image features."""
 
     source: Source
     document: Document
     options: ReadOptions = dataclasses.field(default_factory=ReadOptions)
     # Training meets each document again in every fit; prediction seldom does.
     keep_features: bool = False
+    image_features: Tensor | None = None
 
     def features_key(self, *parts: object) -> str | None:
         keep = self.keep_features and self.options.cache and not self.document.encrypted
@@ -35,6 +38,8 @@ class Reading:
 @dataclass(frozen=True)
 class GraphBuilder:
     """Its fields are every setting that shapes a graph. The model folder stores them."""
+
+    whole_page: ClassVar[bool] = False
 
     image_encoder: ImageEncoder | None = None
 
@@ -59,20 +64,58 @@ class GraphBuilder:
         for encoder in self.encoders.values():
             encoder.module.to(device)
 
+    @property
+    def looks(self) -> list[Look]:
+        """What a document must be read with."""
+        return [self.image_encoder.look] if self.image_encoder else []
 
-def look_at(
-    encoder: ImageEncoder, reading: Reading, boxes: Sequence[Sequence[Box]], whole_page: bool
-) -> Sequence[Tensor]:
-    """Return each page's image features: the whole page's if wanted, then each box's."""
-    pages = reading.document.pages
-    counts = [whole_page + len(on_page) for on_page in boxes]
-    if all(page.origin == "plain text" for page in pages):
-        return torch.zeros(sum(counts), encoder.width, dtype=torch.float16).split(counts)
+    def image_boxes(self, page: Page) -> list[Box]:
+        raise NotImplementedError
 
-    def encode() -> Tensor:
-        images = page_images(reading.source, reading.document, reading.options, encoder.page_size)
-        pairs = zip(images, boxes, strict=True)
-        return torch.cat([encoder.encode(image, on_page, whole_page) for image, on_page in pairs])
+    def image_features(self, reading: Reading) -> Sequence[Tensor]:
+        """For each page: the whole page's if `whole_page`, then each box's."""
+        encoder, document = self.image_encoder, reading.document
+        assert encoder is not None
+        boxes = list(map(self.image_boxes, document.pages))
+        counts = [self.whole_page + len(on_page) for on_page in boxes]
 
-    key = reading.features_key(boxes, whole_page)
-    return encoder.frozen_features(key, encode).split(counts)
+        def encode() -> Tensor:
+            pairs = zip(document.sights[encoder.look], boxes, strict=True)
+            return torch.cat([encoder.encode(*pair, self.whole_page) for pair in pairs])
+
+        if reading.image_features is not None:
+            return reading.image_features.split(counts)
+        if document.pages[0].origin == "plain text":
+            return torch.zeros(sum(counts), encoder.width, dtype=torch.float16).split(counts)
+        return encoder.frozen_features(self._images_key(reading), encode).split(counts)
+
+    def read(
+        self, pool: ReadingPool, sources: Iterable[Source]
+    ) -> Iterator[tuple[Source, Reading | DocumentError]]:
+        """Readings to keep: they hold image features, and no pictures. Cached ones draw nothing."""
+        encoder, stored = self.image_encoder, dict[str, Tensor | None]()
+
+        def needs_looks(document: Document) -> bool:
+            assert encoder is not None
+            reading = Reading(Source(Path()), document, pool.options, keep_features=True)
+            if stored.get(document.key) is None:
+                stored[document.key] = encoder.stored_features(self._images_key(reading))
+            return stored[document.key] is None
+
+        def kept(source: Source, document: Document) -> Reading | DocumentError:
+            reading = Reading(source, document, pool.options, keep_features=True)
+            features = None if document.sights else stored.get(document.key)
+            if document.sights:
+                try:
+                    features = torch.cat(list(self.image_features(reading)))
+                except DocumentError as error:
+                    return error
+            document = dataclasses.replace(document, sights={})
+            return dataclasses.replace(reading, document=document, image_features=features)
+
+        for source, result in pool.read(sources, self.looks, needs_looks):
+            yield source, result if isinstance(result, DocumentError) else kept(source, result)
+
+    def _images_key(self, reading: Reading) -> str | None:
+        boxes = list(map(self.image_boxes, reading.document.pages))
+        return reading.features_key(boxes, self.whole_page)

@@ -9,12 +9,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from docgraph.document import Document
+from docgraph.document import Box, Document, Page
 from docgraph.encoders.base import Pieces, TextEncoder
 from docgraph.features.geometry import segment_geometry
 from docgraph.features.spelling import spell
 from docgraph.fields.tokens import Tokens
-from docgraph.graphs.builder import GraphBuilder, Reading, look_at
+from docgraph.graphs.builder import GraphBuilder, Reading
 from docgraph.graphs.topology import Movable, Topology, join
 
 
@@ -100,6 +100,8 @@ class LineGraph(Movable):
 
 @dataclass(frozen=True)
 class LineGraphBuilder(GraphBuilder):
+    whole_page = True
+
     text_encoder: TextEncoder | None = None
     global_node: bool = True
 
@@ -135,10 +137,12 @@ class LineGraphBuilder(GraphBuilder):
             edges = np.concatenate([edges, spokes, spokes[:, ::-1]])
         return Topology.from_edges(edges, node_count)
 
+    def image_boxes(self, page: Page) -> list[Box]:
+        return [segment.box for segment in page.segments]
+
     def _images(self, reading: Reading) -> Tensor | None:
         if self.image_encoder is None:
             return None
-        boxes = [[segment.box for segment in page.segments] for page in reading.document.pages]
-        pages = look_at(self.image_encoder, reading, boxes, whole_page=True)
+        pages = self.image_features(reading)
         whole = torch.stack([page[0] for page in pages]).mean(0, keepdim=True)
         return torch.cat([whole, *(page[1:] for page in pages)])

@@ -10,11 +10,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from docgraph.document import WHOLE_PAGE, Document, Page, Region, RegionKind
+from docgraph.document import WHOLE_PAGE, Box, Document, Page, Region, RegionKind
 from docgraph.encoders.base import Pieces, TextEncoder
 from docgraph.encoders.tfidf import Tfidf, TfidfSettings
 from docgraph.encoders.word2vec import Word2VecSettings, WordVectors
-from docgraph.graphs.builder import GraphBuilder, Reading, look_at
+from docgraph.graphs.builder import GraphBuilder, Reading
 from docgraph.graphs.topology import Movable, Topology, join
 
 EdgeRule = Literal["complete", "nearest", "reading_order"]
@@ -123,12 +123,14 @@ class RegionGraphBuilder(GraphBuilder):
             word_rows=word_rows,
         )
 
+    def image_boxes(self, page: Page) -> list[Box]:
+        return [node.box for node in self.nodes(page)]
+
     def images(self, reading: Reading) -> tuple[Tensor | None, Tensor | None]:
         """Each node's image features, and the mean of the page nodes'."""
         if self.image_encoder is None:
             return None, None
-        boxes = [[node.box for node in self.nodes(page)] for page in reading.document.pages]
-        pages = look_at(self.image_encoder, reading, boxes, whole_page=False)
+        pages = self.image_features(reading)
         wholes = torch.stack([page[0] for page in pages]).float().mean(0, keepdim=True)
         return torch.cat(list(pages)), wholes if self.page_node else None
 

@@ -1,7 +1,7 @@
 """Running a model folder on files."""
 
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -9,11 +9,12 @@ from typing import NamedTuple, Self
 import torch
 
 from docgraph.document import Document
-from docgraph.errors import ConfigError, DocumentError, FileChangedError
+from docgraph.errors import ConfigError, DocumentError
 from docgraph.graphs.builder import Reading
 from docgraph.inference.model import Model
 from docgraph.reading.files import Source
 from docgraph.reading.inputs import find_inputs
+from docgraph.reading.looks import Look
 from docgraph.reading.options import DEFAULT_OPTIONS, ReadOptions
 from docgraph.reading.pool import ReadingPool
 from docgraph.records import Failure, Record
@@ -35,7 +36,7 @@ class Predictor:
     ) -> None:
         self.model, self.options = model, options
         model.move_to(_usable(device or ("cuda" if torch.cuda.is_available() else "cpu")))
-        self._pool = ReadingPool(model.reader, options)
+        self.pool = ReadingPool(model.reader, options)
         # Threads read side by side, but take turns at the model: tokenizers are not thread-safe.
         self._turn = threading.Lock()
 
@@ -44,33 +45,28 @@ class Predictor:
         sources = find_inputs([paths] if isinstance(paths, str | Path) else paths, words)
         return (outcome.record for outcome in self.examine(sources))
 
-    def examine(self, sources: Iterable[Source]) -> Iterator[Outcome]:
-        """As `predict`, with the document that each record was made from."""
-        with closing(self._pool.read(sources)) as readings:
+    def examine(self, sources: Iterable[Source], looks: Sequence[Look] = ()) -> Iterator[Outcome]:
+        """As `predict`, with the document that each record was made from, and these sights."""
+        with closing(self.pool.read(sources, [*self.model.builder.looks, *looks])) as readings:
             for source, document in readings:
-                yield self._outcome(source, document, may_read_again=True)
+                yield self._outcome(source, document)
 
     def key_of(self, source: Source) -> str | None:
         """The key that the file's document would have now, if any, without reading it."""
-        return self._pool.key_of(source)
+        return self.pool.key_of(source)
 
-    def _outcome(
-        self, source: Source, document: Document | DocumentError, may_read_again: bool
-    ) -> Outcome:
+    def _outcome(self, source: Source, document: Document | DocumentError) -> Outcome:
         if isinstance(document, DocumentError):
             return Outcome(source, None, Failure(file=source.name, error=str(document)))
         try:
-            with self._turn, _threads(self._pool.spare_cores()):
+            with self._turn, _threads(self.pool.spare_cores()):
                 record = self.model.predict(Reading(source, document, self.options))
         except DocumentError as error:
-            # Its pictures would be those of another file than its words.
-            again = may_read_again and isinstance(error, FileChangedError)
-            [(_, result)] = self._pool.read([source]) if again else [(source, error)]
-            return self._outcome(source, result, may_read_again=False)
+            return self._outcome(source, error)
         return Outcome(source, document, record)
 
     def close(self) -> None:
-        self._pool.close()
+        self.pool.close()
 
     def __enter__(self) -> Self:
         return self

@@ -1,41 +1,37 @@
-"""Reading many files at once, in order, each in a process that it cannot take the run down with."""
+"""Reading many pages at once, in processes that no file can take the run down with."""
 
 import os
 import threading
-from collections import deque
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Sequence
 from typing import Self
 
 from docgraph.document import Document
 from docgraph.errors import DocumentError
-from docgraph.reading.crew import Crew, Job
+from docgraph.reading.crew import Call, Crew, usable_cores
 from docgraph.reading.files import Source
+from docgraph.reading.looks import Look
 from docgraph.reading.options import DEFAULT_OPTIONS, ReadOptions
 from docgraph.reading.reader import Reader
-from docgraph.reading.store import Filled, Slot
-from docgraph.reading.worker import Worker
+from docgraph.reading.sights import Sights
+from docgraph.reading.store import Slot
+from docgraph.reading.task import FileTask, Request
 
-_Begun = Filled | Job[Filled] | DocumentError
+__all__ = ["ReadingPool", "usable_cores"]
 
-# Enough files in flight for each worker that one long file seldom leaves the others idle.
-_LOOK_AHEAD = 8
+Results = Generator[tuple[Source, Document | DocumentError], None, None]
 
-
-def usable_cores() -> int:
-    """The cores that this process may run on, which on a cluster are not all the machine's."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+_FILES_AHEAD_A_WORKER = 8
 
 
 class ReadingPool:
-    """Workers start when a file needs one, and serve until `close`. Threads may share a pool."""
+    """Workers start when pages need them, and serve until `close`. Threads may share a pool."""
 
-    def __init__(self, reader: Reader, options: ReadOptions = DEFAULT_OPTIONS) -> None:
-        self.reader = reader
-        self.options = options
-        self._size = options.workers or usable_cores()
-        self._crew: Crew | None = None
+    def __init__(
+        self, reader: Reader, options: ReadOptions = DEFAULT_OPTIONS, crew: Crew | None = None
+    ) -> None:
+        """`crew` is one that was started early, before the reader was known."""
+        self.reader, self.options = reader, options
+        self._crew = crew or Crew(options.workers)
         self._lock = threading.Lock()
 
     def __enter__(self) -> Self:
@@ -44,41 +40,43 @@ class ReadingPool:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def start(self) -> None:
+        """Keep every worker ready, as a service must if a small call is never to wait."""
+        crew = self._own_crew()
+        crew.start(crew.size + 1)
+
     def close(self) -> None:
         """End the workers. Reading again starts new ones."""
         with self._lock:
-            crew, self._crew = self._crew, None
-        if crew:
+            crew, self._crew = self._crew, Crew(self.options.workers)
+        if crew.pid == os.getpid():
             crew.close()
 
     def spare_cores(self) -> int:
         """The cores on which no worker is reading right now."""
-        crew = self._crew
-        return max(usable_cores() - (crew.busy() if crew else 0), 0)
+        return max(usable_cores() - self._crew.running, 0)
 
     def read(
-        self, sources: Iterable[Source]
-    ) -> Generator[tuple[Source, Document | DocumentError], None, None]:
-        """Each source with its document or its error, in order. A ConfigError is raised."""
-        settings = self.reader.fingerprint()
-        pending: deque[tuple[Source, _Begun]] = deque()
+        self,
+        sources: Iterable[Source],
+        looks: Sequence[Look] = (),
+        needs_looks: Callable[[Document], bool] | None = None,
+    ) -> Results:
+        """Each source with its document or its error, in order. A ConfigError is raised.
 
-        def finish_first() -> tuple[Source, Document | DocumentError]:
-            # It leaves only once it is done, so that an interrupt drops it too.
-            result = _finish(pending[0][1])
-            return pending.popleft()[0], result
+        Args:
+            sources: The files.
+            looks: What to take from each page's picture, for `Document.sights`.
+            needs_looks: Whether a document that is in the cache must be drawn.
+        """
+        request = Request(self.reader, self.reader.fingerprint(), self.options, looks, needs_looks)
+        yield from self._finished(FileTask(source, request) for source in sources)
 
-        try:
-            for source in sources:
-                pending.append((source, self._begin(source, settings)))
-                if len(pending) > _LOOK_AHEAD * self._size:
-                    yield finish_first()
-            while pending:
-                yield finish_first()
-        finally:
-            for _, begun in pending:
-                if isinstance(begun, Job):
-                    begun.dropped = True
+    def draw(self, source: Source, document: Document, look: Look) -> Sights:
+        """For pages that proved to be wanted only after the document was read."""
+        request = Request(self.reader, self.reader.fingerprint(), self.options, [look])
+        [(_, result)] = self._finished([FileTask(source, request, known=document)])
+        return Sights(result) if isinstance(result, DocumentError) else result.sights[look]
 
     def key_of(self, source: Source) -> str | None:
         """The key that its document would have now, without reading it. None if it has none."""
@@ -87,29 +85,27 @@ class ReadingPool:
         except DocumentError:
             return None
 
-    def _begin(self, source: Source, settings: object) -> _Begun:
-        # The job must not refer to the pool, or a pool that is let go would keep its workers.
-        stream, options = self.reader.stream, self.options
+    def _finished(self, tasks: Iterable[FileTask]) -> Results:
+        crew, call = self._own_crew(), Call()
         try:
-            slot = Slot(source, settings, options)
-        except DocumentError as error:
-            return error
+            for task in tasks:
+                crew.add(call, task)
+                while len(call.tasks) > _FILES_AHEAD_A_WORKER * crew.size or call.is_full():
+                    yield _result(crew.finish_first(call))
+            while call.tasks:
+                yield _result(crew.finish_first(call))
+        finally:
+            crew.drop(call)
 
-        def read(worker: Worker) -> Filled:
-            seconds = options.limits.seconds_per_page
-            return slot.fill(lambda: worker.run(stream, slot.source, options, seconds=seconds))
-
-        if filled := slot.fetch():
-            return filled
+    def _own_crew(self) -> Crew:
         with self._lock:
-            self._crew = self._crew or Crew(self._size, owner=self)
-            return self._crew.submit(read)
+            if self._crew.pid != os.getpid():  # A fork has none of its parent's threads.
+                self._crew = Crew(self.options.workers)
+            return self._crew
 
 
-def _finish(begun: _Begun) -> Document | DocumentError:
-    if isinstance(begun, DocumentError):
-        return begun
+def _result(task: FileTask) -> tuple[Source, Document | DocumentError]:
     try:
-        return (begun.outcome.result() if isinstance(begun, Job) else begun).document()
+        return task.source, task.result()
     except DocumentError as error:
-        return error
+        return task.source, error

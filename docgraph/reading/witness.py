@@ -11,13 +11,9 @@ class Witness:
         self._stamp = _stamp(path)
         self.digest = file_digest(path)
 
-    def touched(self) -> bool:
-        """A quick look, which also sees a file that was changed and then changed back."""
-        return _stamp(self.path) != self._stamp
-
     def changed(self) -> bool:
-        """Also sees a change within one tick of the file system's clock, which may be seconds."""
-        return self.touched() or file_digest(self.path) != self.digest
+        """The stamp sees a change that was undone; the digest, one within a tick of the clock."""
+        return _stamp(self.path) != self._stamp or file_digest(self.path) != self.digest
 
 
 def _stamp(path: Path) -> tuple[int, ...]:

@@ -1,8 +1,6 @@
 """The report: one HTML file with every document, to review and correct in a browser."""
 
-from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,10 +11,10 @@ from docgraph.inference.extractor import Extractor
 from docgraph.inference.predictor import Outcome, Predictor
 from docgraph.progress import track
 from docgraph.reading.files import Source
-from docgraph.reading.pool import usable_cores
 from docgraph.records import Extraction, Failure, Record
 from docgraph.review.html import render
 from docgraph.review.report_pages import describe_pages, pictures
+from docgraph.review.report_pictures import LONGEST_SIDE, Picture
 
 # By default the documents share about so many pictures, which a browser opens in seconds.
 _PICTURES = 1000
@@ -47,6 +45,7 @@ def write_report(
     """
     if first_pictures is None:
         first_pictures = max(_PICTURES // len(sources), _LEAST_PICTURES)
+    first = Picture(LONGEST_SIDE, range(first_pictures))
     model, failures = predictor.model, 0
     fields = model.schema.fields if isinstance(model, Extractor) else ()
     classes = model.classes if isinstance(model, Classifier) else []
@@ -57,9 +56,9 @@ def write_report(
         summary = record.model_dump()
         if document is None:
             return _Entry(summary, [])
-        wanted = {*range(min(first_pictures, len(document.pages))), *_pages_with_values(record)}
+        more = _pages_with_values(record)
         pages = describe_pages(document, model.builder)
-        for index, picture in pictures(source, document, predictor.options, sorted(wanted)):
+        for index, picture in pictures(predictor.pool, source, document, first, more):
             pages[index] |= picture
         summary["shapes"] = [round(page.height / page.width, 4) for page in document.pages]
         summary["folder"] = folder_class(source.path, folders, classes)
@@ -68,16 +67,10 @@ def write_report(
 
     def entries() -> Iterator[_Entry]:
         nonlocal failures
-        workers = predictor.options.workers or usable_cores()
-        pending: deque[Future[_Entry]] = deque()
-        with ThreadPoolExecutor(workers, "drawing") as threads:
-            for outcome in track(predictor.examine(sources), "Making the report", len(sources)):
-                failures += isinstance(outcome.record, Failure)
-                pending.append(threads.submit(entry, outcome))
-                if len(pending) > workers:
-                    yield pending.popleft().result()
-            while pending:
-                yield pending.popleft().result()
+        outcomes = predictor.examine(sources, [first])
+        for outcome in track(outcomes, "Making the report", len(sources)):
+            failures += isinstance(outcome.record, Failure)
+            yield entry(outcome)
 
     about = {
         "fields": [field.model_dump() for field in fields],

@@ -1,13 +1,11 @@
 """A document's pages as the report draws them: a picture, the text, and the graph."""
 
-import base64
-import io
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from docgraph.document import WHOLE_PAGE, Document, Segment
 from docgraph.errors import DocumentError
@@ -15,19 +13,13 @@ from docgraph.graphs.builder import GraphBuilder
 from docgraph.graphs.line_graph import line_edges
 from docgraph.graphs.region_graph import RegionGraphBuilder
 from docgraph.reading.files import Source
-from docgraph.reading.images import page_images
-from docgraph.reading.options import ReadOptions
+from docgraph.reading.pool import ReadingPool
+from docgraph.review.report_pictures import Picture
 
 log = logging.getLogger(__name__)
 
-# Small print stays legible at this size, which is 130 dpi on A4.
-_LONGEST_SIDE = 1500
-# A long receipt is scaled by its area, or it would be too narrow to read.
-_USUAL_SHAPE = 1.5
-_WEBP_SIDE = 16_383
 # Whole numbers in these units are shorter to write than fractions of the page.
 _UNITS = 10_000
-_GREYS = [round(level / 51) * 51 for level in range(256)]
 
 
 def describe_pages(document: Document, builder: GraphBuilder) -> list[dict[str, Any]]:
@@ -71,36 +63,27 @@ def _segment(segment: Segment) -> list[Any]:
 
 
 def pictures(
-    source: Source, document: Document, options: ReadOptions, indices: Sequence[int]
+    pool: ReadingPool, source: Source, document: Document, first: Picture, more: Iterable[int]
 ) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each page's `picture` as a data URL, or the `note` that stands in for it."""
+    """Each page's `picture`, or the `note` that stands in for it.
+
+    The document was read with `first`. Which `more` pages are wanted, only its record told.
+    """
+    indices = range(len(document.pages))
     if document.pages[0].origin == "plain text":
-        yield from ((index, {"note": "plain text"}) for index in range(len(document.pages)))
+        yield from ((index, {"note": "plain text"}) for index in indices)
         return
-    shape = max(page.height / page.width for page in document.pages)
-    side = min(round(_LONGEST_SIDE * max(shape / _USUAL_SHAPE, 1) ** 0.5), _WEBP_SIDE)
-    images = page_images(source, document, options, side, indices)
-    for done, index in enumerate(indices):
-        try:
-            image = next(images)
-        except DocumentError as error:
-            log.warning("%s: some pages are shown as text only. %s", source.name, error)
-            yield from ((rest, {"note": f"text only. {error}"}) for rest in indices[done:])
-            return
-        yield index, {"picture": _data_url(image, document.pages[index].origin == "text layer")}
-
-
-def _data_url(image: Image.Image, typeset: bool) -> str:
-    data = io.BytesIO()
-    if typeset and _is_print(image):
-        # Six greys keep type sharp, in half the bytes that lossy compression takes.
-        image.convert("L").point(_GREYS).save(data, "WEBP", lossless=True, method=1, quality=20)
-    else:
-        image.save(data, "WEBP", quality=45, method=2)
-    return f"data:image/webp;base64,{base64.b64encode(data.getvalue()).decode()}"
-
-
-def _is_print(image: Image.Image) -> bool:
-    """Whether the page is black type on white, with no colour or photograph to lose."""
-    pixels = np.asarray(image.reduce(4))
-    return bool(np.ptp(pixels, axis=2).max() < 16 and (pixels > 250).mean() > 0.5)
+    later = replace(first, pages=frozenset(more).difference(filter(first.wants, indices)))
+    sights = {first: document.sights[first]}
+    if later.pages:
+        sights[later] = pool.draw(source, document, later)
+    fault = None
+    for look, taken in sights.items():
+        for index in filter(look.wants, indices):
+            try:
+                yield index, {"picture": taken[index]}
+            except DocumentError as error:
+                fault = error
+                yield index, {"note": f"text only. {error}"}
+    if fault:
+        log.warning("%s: some pages are shown as text only. %s", source.name, fault)

@@ -44,6 +44,7 @@ class ClassificationData(DocumentData[Item]):
 
     def load_training(self, builder: RegionGraphBuilder) -> tuple[list[str], Vocabularies]:
         """Build the graphs to train and validate on; return the classes and the vocabularies."""
+        self.builder = builder
         train, val = self.read_some("train"), self.read_some("val")
         vocabularies = builder.learn([reading.document for _, _, reading in train])
         self._build("train", train, builder, vocabularies)
@@ -57,6 +58,7 @@ class ClassificationData(DocumentData[Item]):
         return classes, vocabularies
 
     def load_test(self, builder: RegionGraphBuilder, vocabularies: Vocabularies) -> None:
+        self.builder = builder
         self._build("test", self.read_some("test"), builder, vocabularies)
 
     def _build(

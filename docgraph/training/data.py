@@ -16,7 +16,7 @@ from torch.utils.data import DataLoader, Dataset
 from docgraph.datasets.examples import Example, Splits, listing
 from docgraph.datasets.splitting import SplitSettings, Trained
 from docgraph.errors import ConfigError, DataError, DocumentError
-from docgraph.graphs.builder import Reading
+from docgraph.graphs.builder import GraphBuilder, Reading
 from docgraph.progress import track
 from docgraph.reading.options import Limits, ReadOptions
 from docgraph.reading.pool import ReadingPool
@@ -80,6 +80,8 @@ class DocumentData(LightningDataModule, ABC, Generic[AnyItem]):
         self.batch_size, self.epoch_steps = batch_size, epoch_steps
         self.batch_budget: float = math.inf
         self.options = ReadOptions(limits=limits, workers=workers)
+        # Its image encoder sees the pages as they are read.
+        self.builder = GraphBuilder()
         self.items: dict[str, list[AnyItem]] = {}
         # By split, and by place in the split: the files that could not be read.
         self.failures: dict[str, dict[int, Failure]] = {"train": {}, "val": {}, "test": {}}
@@ -115,14 +117,13 @@ class DocumentData(LightningDataModule, ABC, Generic[AnyItem]):
     ) -> list[Read]:
         done = []
         with ReadingPool(self.reader, self.options) as pool:
-            results = pool.read(example.source for _, example in examples)
+            results = self.builder.read(pool, (example.source for _, example in examples))
             shown = track(results, title, len(examples))
             for (position, example), (source, result) in zip(examples, shown, strict=True):
                 if isinstance(result, DocumentError):
                     failures[position] = Failure(file=source.name, error=str(result))
                 else:
-                    reading = Reading(source, result, self.options, keep_features=True)
-                    done.append((position, example, reading))
+                    done.append((position, example, result))
         return done
 
     def second_readings(self, chosen: slice = slice(None)) -> list[Read]:

@@ -1,7 +1,7 @@
 """Teaching one classifier the scores of another, as DocBERT does."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,11 +10,12 @@ from torch import Tensor
 from torch.nn import functional
 
 from docgraph.document import Page
-from docgraph.errors import ConfigError
+from docgraph.errors import ConfigError, DataError, DocumentError, FileChangedError
 from docgraph.graphs.builder import Reading
 from docgraph.inference.classifier import Classifier
 from docgraph.inference.model_folder import load_model
 from docgraph.progress import track
+from docgraph.reading.pool import ReadingPool
 from docgraph.training.batches import Item
 
 # The share of a copy's words that is left out.
@@ -60,11 +61,13 @@ class Distillation:
             )
         teacher.move_to(device)
         chance, taught = random.Random(0), list[Item]()
-        for item in track(items, "Asking the teacher"):
+        for item, seen in zip(
+            track(items, "Asking the teacher"), _as_seen_by(teacher, student, items), strict=True
+        ):
             copies = (_thinned(item.reading, chance) for _ in range(self.copies))
             for reading in (item.reading, *copies):
                 graph = student.builder.build(reading, student.vocabularies)
-                scores = teacher.opinion(reading).scores
+                scores = teacher.opinion(replace(reading, image_features=seen)).scores
                 parts = item.position, item.example, reading, graph, 1, scores
                 taught.append(TaughtItem(*parts, scored=reading is item.reading))
         return taught
@@ -77,6 +80,23 @@ class Distillation:
         )
         divergence = functional.kl_div(ours, theirs, reduction="batchmean", log_target=True)
         return self.weight * self.temperature**2 * divergence
+
+
+def _as_seen_by(
+    teacher: Classifier, student: Classifier, items: Sequence[Item]
+) -> Iterator[Tensor | None]:
+    """The teacher's image features of each document that the student has read."""
+    if not teacher.builder.looks:
+        yield from [None] * len(items)
+        return
+    with ReadingPool(student.reader, items[0].reading.options) as pool:
+        readings = teacher.builder.read(pool, (item.reading.source for item in items))
+        for item, (source, reading) in zip(items, readings, strict=True):
+            if isinstance(reading, DocumentError):
+                raise DataError(f"{source.name}: {reading}")
+            if reading.document.key != item.reading.document.key:
+                raise DataError(f"{source.name}: {FileChangedError()}")
+            yield reading.image_features
 
 
 def _thinned(reading: Reading, chance: random.Random) -> Reading:

@@ -74,6 +74,7 @@ class ExtractionData(DocumentData[ExtractionItem]):
 
     def load_training(self, builder: LineGraphBuilder) -> Schema:
         """Build the graphs to train and validate on; return the fields that the labels describe."""
+        self.builder = builder
         train, val = self.read_some("train"), self.read_some("val")
         tokens = {position: Tokens(reading.document) for position, _, reading in train}
         labels = [example.values for _, example, _ in train]
@@ -125,6 +126,7 @@ class ExtractionData(DocumentData[ExtractionItem]):
     def load(
         self, split: str, builder: LineGraphBuilder, schema: Schema, read: list[Read] | None = None
     ) -> None:
+        self.builder = builder
         self.build(
             split,
             read or self.read_some(split),

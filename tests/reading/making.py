@@ -4,6 +4,7 @@ from PIL import Image, ImageDraw, ImageFont
 from reportlab.pdfgen.canvas import Canvas
 
 from docgraph.reading.files import Source
+from docgraph.reading.looks import Look
 from docgraph.reading.reader import Reader, ReadOptions
 
 LINES = ["Harbour Supplies Limited", "Invoice number 4821", "Total amount 1,209.00"]
@@ -29,6 +30,12 @@ def write_pdf(path, pages=(LINES,), **settings):
         canvas.showPage()
     canvas.save()
     return path
+
+
+def drawn(path, side=1600, reader=None, words=None):
+    """Each page's picture, as a look gets it."""
+    look = Look(side)
+    return list((reader or Reader(dpi=100)).read(Source(path, words), looks=[look]).sights[look])
 
 
 def read(path, reader=None, words=None, **options):

@@ -6,12 +6,11 @@ from pathlib import Path
 
 import pytest
 
-import docgraph
 from docgraph.document import WHOLE_PAGE
 from docgraph.errors import FileChangedError
 from docgraph.reading.files import Source
-from docgraph.reading.images import page_images
 from docgraph.reading.lines import segment_from_text
+from docgraph.reading.looks import Look
 from docgraph.reading.ocr.base import OcrEngine, Recognition
 from docgraph.reading.pool import ReadingPool
 from docgraph.reading.reader import Reader, ReadOptions
@@ -72,22 +71,23 @@ def test_a_file_that_keeps_changing_is_an_error(tmp_path):
 
 
 def test_a_document_never_gets_another_files_pictures(tmp_path):
-    document = read(path := write_pdf(tmp_path / "a.pdf", [["Old"]] * 9))
-    images = page_images(Source(path), document, longest_side=50)
-    next(images)
-    write_pdf(path, [["New"]] * 9)
-    for later in (images, page_images(Source(path), document)):
+    document = read(path := write_pdf(tmp_path / "a.pdf", [["Old"]]))
+    with ReadingPool(Reader(), ReadOptions(workers=1)) as pool:
+        assert max(pool.draw(Source(path), document, Look(50))[0].size) == 50
+        write_pdf(path, [["New"]])
         with pytest.raises(FileChangedError):
-            next(later)
+            pool.draw(Source(path), document, Look(50))[0]
 
 
-def test_a_file_that_changes_before_the_model_sees_it_is_read_again(tmp_path):
-    stored = Path(__file__).parents[1] / "stored/format-1"
-    old, new = sorted((stored / "contracts").iterdir())[:2]
-    with docgraph.load(stored / "extractor", workers=1) as predictor:
-        path = shutil.copy(old, tmp_path / "a.pdf")
-        before, wanted = predictor.predict([path, new])
-        records = predictor.predict([new, path])
-        next(records)
-        shutil.copyfile(new, path)
-        assert next(records).fields == wanted.fields != before.fields
+def test_a_cached_file_that_changes_before_it_is_drawn_is_read_again(tmp_path):
+    old, new = picture(tmp_path / "old.png", 100), picture(tmp_path / "new.png", 200)
+    first, look = picture(tmp_path / "a.png", 300), Look(500)
+    reader = Reader(Meddling(str(new.path), str(old.path)))
+    original = old.path.read_bytes()
+    copy = tmp_path / "copy.png"
+    copy.write_bytes(original)
+    assert texts(reader, Source(copy)) == ["100"]
+    old.path.write_bytes(original)
+    with ReadingPool(reader, ReadOptions(workers=1)) as pool:
+        _, (_, document) = pool.read([first, old], [look])
+    assert (document.segments[0].text, document.sights[look][0].width) == ("200", 200)

@@ -1,0 +1,126 @@
+"""The worker's side of reading: some pages of a file, which stays open for the next."""
+
+import pickle
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from docgraph.document import Page
+from docgraph.errors import FileChangedError
+from docgraph.reading.canvas import Canvas
+from docgraph.reading.faults import file_errors
+from docgraph.reading.files import kind_of
+from docgraph.reading.looks import Look
+from docgraph.reading.options import ReadOptions
+from docgraph.reading.packing import pack, unpack
+from docgraph.reading.pages import PageFile, open_pages
+from docgraph.reading.pdf.file import PdfFile
+from docgraph.reading.plain_text import read_plain_text
+
+if TYPE_CHECKING:
+    from docgraph.reading.reader import Reader
+
+# An order is left unfinished after this long, so that other callers get their turn.
+_SECONDS_A_TURN = 0.05
+_MOST_OPEN = 3
+
+
+class Order(NamedTuple):
+    # Tells this reading of the file from any other.
+    token: int
+    reader: "Reader"
+    path: Path
+    words: Path | None
+    options: ReadOptions
+    looks: tuple[Look, ...]
+    # By index: the packed page if it is only to be drawn, or None if it is to be read.
+    pages: dict[int, bytes | None]
+
+
+class Opened(NamedTuple):
+    pages: int
+    encrypted: bool
+
+
+class PageRead(NamedTuple):
+    page: int
+    packed: bytes
+
+
+class PageDone(NamedTuple):
+    page: int
+    # Pickled, by the look's place in the order.
+    sights: dict[int, bytes]
+
+
+Reply = Opened | PageRead | PageDone
+
+
+class _OpenFile:
+    def __init__(self, order: Order) -> None:
+        self.file: PageFile | None = None
+        self._given: list[Page] = []
+        if kind_of(order.path) == "text":
+            self._given = list(read_plain_text(order.path, order.options.limits))
+        else:
+            self.file = open_pages(order.path, order.options)
+        encrypted = isinstance(self.file, PdfFile) and self.file.encrypted
+        self.opened = Opened(len(self._given if self.file is None else self.file), encrypted)
+
+    def work(self, order: Order, index: int) -> Iterator[Reply]:
+        if index >= self.opened.pages:
+            raise FileChangedError
+        if self.file is None:
+            yield from (PageRead(index, pack(self._given[index])), PageDone(index, {}))
+            return
+        canvas = Canvas(self.file, index, order.reader.dpi)
+        if packed := order.pages[index]:
+            page = unpack(packed)
+        else:
+            page = order.reader.page(canvas, self._supplied(self.file, order.words, index))
+            yield PageRead(index, pack(page))
+        sights = {
+            place: pickle.dumps(look.take(canvas.upright(page, look.side_for(page)), page))
+            for place, look in enumerate(order.looks)
+            if look.wants(index)
+        }
+        yield PageDone(index, sights)
+
+    def _supplied(self, file: PageFile, words: Path | None, index: int) -> Page | None:
+        if words is None:
+            return None
+        # Imported here, since few runs need its parsers.
+        from docgraph.reading.words import read_words
+
+        self._given = self._given or read_words(words, file)
+        return self._given[index]
+
+    def close(self) -> None:
+        if self.file is not None:
+            self.file.close()
+
+
+class Desk:
+    """The files that one process has open, the latest last."""
+
+    def __init__(self) -> None:
+        self._files: dict[int, _OpenFile] = {}
+
+    def fulfil(self, order: Order) -> Iterator[Reply]:
+        """Do the order's first page, and more while its turn lasts."""
+        deadline = time.monotonic() + _SECONDS_A_TURN
+        with file_errors(order.path, order.words):
+            file = self._files[order.token] = self._files.pop(order.token, None) or _OpenFile(order)
+            self.close(keep=_MOST_OPEN)
+            yield file.opened
+            for index in order.pages:
+                yield from file.work(order, index)
+                if time.monotonic() > deadline:
+                    break
+        if file.opened.pages == 1:
+            self._files.pop(order.token).close()
+
+    def close(self, keep: int = 0) -> None:
+        while len(self._files) > keep:
+            self._files.pop(next(iter(self._files))).close()

@@ -1,0 +1,48 @@
+"""The report's picture of a page, which is made in the process that reads the page."""
+
+import base64
+import io
+from collections.abc import Container
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from docgraph.document import Page
+from docgraph.reading.looks import Look
+
+# Small print stays legible at this size, which is 130 dpi on A4.
+LONGEST_SIDE = 1500
+# A long receipt is scaled by its area, or it would be too narrow to read.
+_USUAL_SHAPE = 1.5
+_WEBP_SIDE = 16_383
+_GREYS = [round(level / 51) * 51 for level in range(256)]
+
+
+@dataclass(frozen=True)
+class Picture(Look):
+    """Some of a document's pages, each as a data URL."""
+
+    pages: Container[int]
+
+    def wants(self, index: int) -> bool:
+        return index in self.pages
+
+    def side_for(self, page: Page) -> int:
+        stretch = max(page.height / page.width / _USUAL_SHAPE, 1) ** 0.5
+        return min(round(self.longest_side * stretch), _WEBP_SIDE)
+
+    def take(self, image: Image.Image, page: Page) -> str:
+        data = io.BytesIO()
+        if page.origin == "text layer" and _is_print(image):
+            # Six greys keep type sharp, in half the bytes that lossy compression takes.
+            image.convert("L").point(_GREYS).save(data, "WEBP", lossless=True, method=1, quality=20)
+        else:
+            image.save(data, "WEBP", quality=45, method=2)
+        return f"data:image/webp;base64,{base64.b64encode(data.getvalue()).decode()}"
+
+
+def _is_print(image: Image.Image) -> bool:
+    """Whether the page is black type on white, with no colour or photograph to lose."""
+    pixels = np.asarray(image.reduce(4))
+    return bool(np.ptp(pixels, axis=2).max() < 16 and (pixels > 250).mean() > 0.5)
