@@ -23,7 +23,7 @@ import pypdfium2
 import torch
 from lightning import Trainer
 
-from docgraph.cli.settings import Settings
+from docgraph.configs import Call
 from docgraph.encoders.timm_crops import TimmCrops
 from docgraph.graphs.builder import Reading
 from docgraph.graphs.region_graph import RegionGraph
@@ -33,6 +33,7 @@ from docgraph.reading.files import Source, find_documents
 from docgraph.reading.options import ReadOptions
 from docgraph.reading.pages import open_pages
 from docgraph.reading.pool import usable_cores
+from docgraph.training.settings import Settings
 
 HERE = Path(__file__).parent
 DOCGRAPH = Path(sys.executable).with_name("docgraph")
@@ -104,7 +105,7 @@ class Bench:
     def _fit_seconds(self, name: str, bf16_choices: list[bool]) -> tuple[float, bool]:
         """The time of 24 steps in the faster precision, scaled to all of that config's fit."""
         given = [f"--data.root={self.sroie}", "--data.calibrate_on_ocr=false"]
-        settings = Settings([*EXTRACTORS[name], *given])
+        settings = Settings(Call("fit", [*EXTRACTORS[name], *given]))
         module, data = settings.model, settings.datamodule
         data.trainer = Trainer(accelerator="cpu", logger=False)
         module.prepare(data)

@@ -1,11 +1,31 @@
 """Extract fields from business documents, and sort them, with small graph networks."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from docgraph.inference.predictor import Predictor
     from docgraph.reading.options import Limits
+    from docgraph.training.run_folder import RunFolder
+
+
+def fit(*configs: str | Path, flags: Sequence[str] = (), **settings: Any) -> "RunFolder":
+    """Train a model, or go on with the fit in `run_dir`. The result's `model` is its folder.
+
+    Args:
+        configs: Config files, yours or the shipped ones. The later one wins.
+        flags: Arguments as `docgraph fit` takes them. They win over the configs.
+        settings: Shaped as in a config, such as `data={"root": "my-data"}`. They win over all.
+    """
+    from docgraph.configs import Call, plain
+    from docgraph.environment import library_environment
+
+    call = Call("fit", [*(f"--config={each}" for each in configs), *flags], plain(settings))
+    with library_environment():
+        from docgraph.training import fitting
+
+        return fitting.fit(call)
 
 
 def load(

@@ -3,13 +3,14 @@
 import importlib
 import logging
 import os
-import re
 import signal
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
+from docgraph.environment import library_environment
 from docgraph.errors import ConfigError, DocgraphError
+from docgraph.messages import show_log
 
 # Each command's module has `run(command, arguments)`, and is imported only when it is called.
 COMMANDS = {
@@ -25,21 +26,8 @@ COMMANDS = {
     "sample": ("sample", "Write generated documents with labels, to try things"),
     "cache": ("cache", "Show or clear the cache"),
 }
-# What could move the cursor, restyle a terminal or reorder its text.
-CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 log = logging.getLogger("docgraph")
-
-
-def printable(text: str) -> str:
-    """Show control characters as JSON escapes, so that no document can drive a terminal."""
-    return CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
-
-
-class _PlainLines(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        prefix = f"{record.levelname.capitalize()}: " if record.levelno > logging.INFO else ""
-        print(prefix + printable(record.getMessage()), file=sys.stderr, flush=True)
 
 
 def usage() -> str:
@@ -51,8 +39,7 @@ def usage() -> str:
 
 def run(arguments: Sequence[str]) -> int:
     """Carry out a command line, and return its exit status."""
-    log.handlers, log.propagate = [_PlainLines()], False
-    log.setLevel(logging.INFO)
+    show_log()
     command, *rest = arguments or [""]
     if command in ("-h", "--help", "--version"):
         print(version("docgraph") if command == "--version" else usage())
@@ -78,7 +65,5 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    # torch would compile some CUDA kernels on first use, and fail where there is no C compiler.
-    os.environ.setdefault("TORCH_DISABLE_NATIVE_JIT", "1")
-    sys.exit(run(sys.argv[1:]))
+    with library_environment():
+        sys.exit(run(sys.argv[1:]))

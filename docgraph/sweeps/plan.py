@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,6 +12,7 @@ from typing import Annotated, Any
 import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
+from docgraph.configs import SHIPPED
 from docgraph.errors import ConfigError
 
 MAX_RUNS = 10_000
@@ -68,9 +70,9 @@ class Sweep:
     reference: str
 
 
-def read_sweep(path: Path, find: FindConfig, seeds: Sequence[int] | None = None) -> Sweep:
-    """`find` locates the configs that the file names; `seeds` take the place of the file's."""
-    file = _parse(path, seeds)
+def read_sweep(path: Path, seeds: Sequence[int] | None = None) -> Sweep:
+    """`seeds` take the place of the file's."""
+    file, find = _parse(path, seeds), partial(_find_for, path)
     if not file.variants and not file.grid:
         raise ConfigError(f"{path} has nothing to compare. Give it `variants:` or `grid:`.")
     count = max(len(file.variants), 1) * math.prod(map(len, file.grid.values())) * len(file.seeds)
@@ -95,6 +97,18 @@ def read_sweep(path: Path, find: FindConfig, seeds: Sequence[int] | None = None)
         raise ConfigError(f"{path}: the reference {reference!r} is none of: {'; '.join(names)}.")
     base = _arguments({"config": file.base}, find) + _arguments(file.settings, find)
     return Sweep(path.stem, base, variants, file.seeds, reference)
+
+
+def _find_for(sweep_file: Path, name: str) -> Path:
+    """As on a command line, and also beside the sweep file, which may have its base's name."""
+    beside = [] if sweep_file.is_relative_to(SHIPPED) else [sweep_file.parent / name]
+    for path in (Path(name), *beside, SHIPPED / name):
+        if path.is_file() and not path.samefile(sweep_file):
+            return path
+    raise ConfigError(
+        f"{sweep_file} names the config {name}, which is not in the working folder, beside that "
+        "file, or among the shipped ones."
+    )
 
 
 def _parse(path: Path, seeds: Sequence[int] | None) -> _SweepFile:

@@ -4,18 +4,19 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
+from docgraph.environment import library_environment
 from docgraph.errors import DocgraphError
 
 # Processes are forked from a server that has imported these once, which saves each some ten
 # seconds. Importing them must leave CUDA alone: it does not survive a fork.
 PRELOADED = [
-    "docgraph.cli.train",
+    "docgraph.training.fitting",
+    "docgraph.training.testing",
     "torch._dynamo",
     "wandb",
     "gensim.models",
@@ -42,7 +43,8 @@ class Process(Generic[Result]):
         self._process = context.Process(
             target=_serve, args=(function, arguments, dict(os.environ), output, sender)
         )
-        with sender, _asking_the_driver_about_gpus():
+        # Should a library look for a GPU while the server imports it, torch won't start CUDA.
+        with sender, library_environment(PYTORCH_NVML_BASED_CUDA_CHECK="1"):
             self._process.start()
 
     @property
@@ -65,19 +67,6 @@ class Process(Generic[Result]):
         if isinstance(outcome, DocgraphError):
             raise outcome
         return outcome
-
-
-@contextmanager
-def _asking_the_driver_about_gpus() -> Iterator[None]:
-    """Should a library look for a GPU while the server imports it, torch won't start CUDA."""
-    name = "PYTORCH_NVML_BASED_CUDA_CHECK"
-    unset = name not in os.environ
-    os.environ.setdefault(name, "1")
-    try:
-        yield
-    finally:
-        if unset:
-            del os.environ[name]
 
 
 def _cause(exit_code: int) -> str:

@@ -38,12 +38,8 @@ def log_results(summary: Summary, folder: Path, settings: dict[str, Any]) -> Non
 def _log(table: list[dict[str, Cell]], folder: Path, settings: dict[str, Any]) -> None:
     import wandb
 
-    from docgraph.training.tracking import WandbSettings, finish_tracking
+    from docgraph.training.wandb_run import WandbSettings
 
-    arguments = replace(WandbSettings(**settings), name="results").init_arguments(folder)
-    try:
-        run = wandb.init(job_type="results", **arguments)
+    with replace(WandbSettings(**settings), name="results").run(folder, job_type="results") as run:
         rows = wandb.Table(columns=list(table[0]), data=[list(row.values()) for row in table])
         run.log({"results": rows, "plot": wandb.Image(str(folder / PLOT))})
-    finally:
-        finish_tracking()

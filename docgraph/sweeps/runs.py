@@ -1,18 +1,25 @@
 """One run of a sweep: its folder, which is named for its settings and data, and its result."""
 
 import json
+import logging
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel
 
+import docgraph
+from docgraph.configs import Call
 from docgraph.errors import DocgraphError
+from docgraph.messages import show_log
 from docgraph.storage.atomic import atomic_write
 from docgraph.storage.cache import cache_key
 from docgraph.sweeps.processes import Process, ProcessDied
+
+log = logging.getLogger(__name__)
 
 COSTS = (
     "parameters",
@@ -80,8 +87,8 @@ class Run:
         file = self._result_file
         return RunResult.model_validate_json(file.read_bytes()) if file.exists() else None
 
-    def carry_out(self, docgraph: Callable[[Sequence[str]], int], group: str) -> RunResult:
-        """Fit, or go on with the fit, then test. `docgraph` runs a command line."""
+    def carry_out(self, group: str) -> RunResult:
+        """Fit, or go on with the fit, then test."""
         self.folder.mkdir(parents=True, exist_ok=True)
         arguments = [
             *self.arguments,
@@ -93,12 +100,11 @@ class Run:
             if not self.teacher.result:
                 raise RunFailed(f"Its teacher, {self.teacher.variant}, has not finished.")
             arguments.append(f"--model.distillation.teacher={self.teacher.folder / 'model'}")
-        self._call(docgraph, ["fit", *arguments], fine=(0,))
+        self._call("fit", partial(docgraph.fit, flags=arguments))
         facts = json.loads((self.folder / "run.json").read_bytes())
         figures, unread = facts["validation"], len(facts["left_out"])
         if tested := self.description.has_test_split:
-            # 1 means that some documents could not be read, and counted as wrong.
-            self._call(docgraph, ["test", *arguments], fine=(0, 1))
+            self._call("test", partial(_test, arguments))
             figures = json.loads((self.folder / "metrics.json").read_bytes())
             unread += figures["unreadable"]
             facts["inference_ms"] = 1000 * figures["seconds"] / figures["documents"]
@@ -113,16 +119,44 @@ class Run:
             temporary.write_text(result.model_dump_json(indent=2) + "\n", "utf-8")
         return result
 
-    def _call(
-        self, docgraph: Callable[[Sequence[str]], int], line: list[str], fine: tuple[int, ...]
-    ) -> None:
+    def _call(self, job: str, function: Callable[[], object]) -> None:
         start = self.output.stat().st_size if self.output.exists() else 0
         try:
-            if (status := Process(docgraph, line, output=self.output).result()) in fine:
-                return
-            cause = f"It ended with status {status}."
+            Process(_logged, function, output=self.output).result()
         except ProcessDied as error:
-            cause = str(error)
-        said = self.output.read_bytes()[start:].decode(errors="replace").strip().splitlines()
-        last = "".join(f"\n  {line}" for line in said[-LINES_OF_A_TRACEBACK:])
-        raise RunFailed(f"The {line[0]} failed. {cause} The end of {self.output}:{last}")
+            said = self.output.read_bytes()[start:].decode(errors="replace").strip().splitlines()
+            last = "".join(f"\n  {line}" for line in said[-LINES_OF_A_TRACEBACK:])
+            raise RunFailed(f"The {job} failed. {error} The end of {self.output}:{last}") from None
+        except DocgraphError as error:
+            raise RunFailed(f"The {job} failed. {error}") from None
+
+
+def _logged(function: Callable[[], object]) -> None:
+    show_log()
+    try:
+        function()
+    except DocgraphError as error:
+        log.error("%s", error)
+        raise
+
+
+def _test(arguments: Sequence[str]) -> None:
+    from docgraph.training.testing import test
+
+    test(Call("test", arguments))
+
+
+def describe(arguments: Sequence[str]) -> Description:
+    from docgraph.training.run_folder import data_fingerprint, essential
+    from docgraph.training.settings import Settings
+
+    settings = Settings(Call("fit", arguments))
+    splits = settings.datamodule.find_examples()
+    data = data_fingerprint(splits.train, splits.val, splits.test)
+    return Description(
+        identity=cache_key(essential(settings.saved_config() | {"seed_everything": None}), data),
+        root=settings.datamodule.root.resolve(),
+        main_figure=settings.model.main_figure,
+        has_test_split=bool(splits.test),
+        wandb=asdict(settings.setting("wandb")),
+    )

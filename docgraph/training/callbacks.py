@@ -87,10 +87,7 @@ class StopAllRanks(Callback):
 
     def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
         def stop(number: int, frame: object) -> None:
-            # A scheduler and the first rank may both send one.
-            signal.signal(number, signal.SIG_IGN)
-            if launcher := trainer.strategy.launcher:
-                launcher.kill(number)
+            signal.signal(number, signal.SIG_IGN)  # A second one must not cut the stopping short.
             raise SIGTERMException
 
         if trainer.world_size > 1:

@@ -1,4 +1,4 @@
-"""What follows the last epoch of a fit, and the last batch of a test."""
+"""Writing down what a fit or a test reached, and telling the user."""
 
 import json
 import logging
@@ -10,9 +10,8 @@ import torch
 from lightning import Trainer
 
 from docgraph.export.json_lines import json_line
-from docgraph.inference.model_folder import save_model
 from docgraph.records import Record
-from docgraph.training.callbacks import EpochLog, MovingAverage
+from docgraph.training.callbacks import EpochLog
 from docgraph.training.data import DocumentData
 from docgraph.training.metrics import review_figures
 from docgraph.training.module import DocumentModule
@@ -21,28 +20,20 @@ from docgraph.training.run_folder import RunFolder, write_text
 log = logging.getLogger(__name__)
 
 
-def finish_fit(
-    trainer: Trainer, module: DocumentModule[Any], data: DocumentData[Any], run: RunFolder
-) -> None:
-    """Take the best weights, calibrate them on the validation data, and write the model folder."""
+def record_fit(
+    trainer: Trainer,
+    module: DocumentModule[Any],
+    data: DocumentData[Any],
+    run: RunFolder,
+    epochs: int,
+) -> dict[str, float]:
+    """Put the costs and the validation figures in `run.json` and the logs. Return the figures."""
     callbacks = trainer.callbacks  # type: ignore[attr-defined]
     [clock] = [callback for callback in callbacks if isinstance(callback, EpochLog)]
-    epochs = trainer.current_epoch
-    trainer.strategy.barrier()
-    if run.best_checkpoint.exists():
-        best = torch.load(run.best_checkpoint, map_location="cpu", weights_only=True)
-        module.load_state_dict(best["state_dict"])
-    # It would swap the last average in for the best.
-    callbacks[:] = [callback for callback in callbacks if not isinstance(callback, MovingAverage)]
-    trainer.validate(module, datamodule=data, verbose=False)
-    if not trainer.is_global_zero:
-        return
-    module.finish(data)
-    model = module.model
     figures = module.figures | review_figures(module.rated)
     costs = {
         "parameters": sum(
-            each.numel() for each in model.network.parameters() if each.requires_grad
+            each.numel() for each in module.network.parameters() if each.requires_grad
         ),
         "epochs": epochs,
         "train_seconds": round(clock.seconds, 1),
@@ -52,10 +43,17 @@ def finish_fit(
         costs["peak_gpu_memory_mb"] = torch.cuda.max_memory_allocated(device) // 2**20
     _publish(trainer, {f"best/{name}": value for name, value in figures.items()} | costs)
     run.remember(validation=figures, left_out=data.left_out("train", "val"), **costs)
-    save_model(model, run.model)
+    return figures
+
+
+def announce_fit(
+    module: DocumentModule[Any], data: DocumentData[Any], run: RunFolder, figures: dict[str, float]
+) -> None:
     log.info("Best validation %s: %.1f", module.main_figure, 100 * figures[module.main_figure])
     for (kind, promise), figure in zip(
-        model.promises.items(), ("no_review_share", "no_review_documents_share"), strict=False
+        module.model.promises.items(),
+        ("no_review_share", "no_review_documents_share"),
+        strict=False,
     ):
         if promise.threshold is None:
             log.warning(
@@ -68,9 +66,16 @@ def finish_fit(
                 "From a confidence of %.3f, %s need no review: %.0f%% of held-out ones.",
                 *(promise.threshold, kind, 100 * figures[figure]),
             )
+    list_unread(data, "train", "val")
+    log.info("The model is in %s", run.model)
 
 
-def finish_test(
+def list_unread(data: DocumentData[Any], *splits: str) -> None:
+    if lines := data.left_out(*splits):
+        log.warning("Could not be read (%d):\n  %s", len(lines), "\n  ".join(lines))
+
+
+def record_test(
     trainer: Trainer,
     module: DocumentModule[Any],
     data: DocumentData[Any],

@@ -20,8 +20,6 @@ from docgraph.errors import ConfigError
 from docgraph.storage.atomic import atomic_write
 from docgraph.storage.cache import cache_key, file_digest
 
-# How the first process tells the ranks that Lightning starts which folder it chose.
-SHARED_NAME = "DOCGRAPH_RUN_DIR"
 # Settings that say where or how a fit runs, and not what it makes.
 INCIDENTAL = (
     "run_dir",
@@ -40,15 +38,14 @@ class RunFolder:
     @classmethod
     def choose(cls, wanted: str | None, task: str) -> Self:
         """The folder asked for, or a new one whose name all ranks of a fit agree on."""
-        if chosen := wanted or os.environ.get(SHARED_NAME):
-            return cls(Path(chosen))
+        if wanted:
+            return cls(Path(wanted))
         if int(os.environ.get("SLURM_NTASKS", 1)) > 1 and "SLURM_STEP_ID" in os.environ:
             job, step = os.environ["SLURM_JOB_ID"], os.environ["SLURM_STEP_ID"]
             return cls(Path("runs", f"{task}-job-{job}.{step}"))
         if int(os.environ.get("WORLD_SIZE", 1)) > 1:
             raise ConfigError("Ranks that are started separately need the same --run_dir.")
         name = f"{task}-{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
-        os.environ[SHARED_NAME] = str(Path("runs", name))
         return cls(Path("runs", name))
 
     @property
@@ -125,7 +122,7 @@ class RunFolder:
 
     def check_free_for(self, config: dict[str, Any], splits: Splits) -> None:
         """Refuse a folder that holds anything but this same fit."""
-        elsewhere = "Give another --run_dir, or leave it out to get a new folder."
+        elsewhere = "For a new fit, give another --run_dir, or leave it out."
         if not self.config.exists():
             names = {path.name for path in self.path.glob("*")}
             if names & {"model", "checkpoints", "metrics.json", "predictions.jsonl"}:
@@ -136,14 +133,19 @@ class RunFolder:
             if before.get(key) != now.get(key) and _was_known(key, before):
                 raise ConfigError(
                     f"{self.path} holds a fit with other settings: {key} is {before.get(key)!r} "
-                    f"there and {now.get(key)!r} here. {elsewhere}"
+                    f"there and {now.get(key)!r} here, perhaps as a default has changed. To go on "
+                    f"with that fit, pass --config {self.config} as the only config. {elsewhere}"
                 )
         if self.facts.get("data") != data_fingerprint(splits.train, splits.val):
             raise ConfigError(f"{self.path} holds a fit on other documents or labels. {elsewhere}")
 
-    def begin(self, config: dict[str, Any], splits: Splits) -> None:
+    def begin(self, config: dict[str, Any], splits: Splits, prepare_seconds: float) -> None:
         if not self.config.exists():
-            self.remember(id=secrets.token_hex(6), data=data_fingerprint(splits.train, splits.val))
+            self.remember(
+                id=secrets.token_hex(6),
+                data=data_fingerprint(splits.train, splits.val),
+                prepare_seconds=round(prepare_seconds, 1),
+            )
             digests = (content_name(each.source.path) for each in splits.train + splits.val)
             write_text(self.path / "seen.txt", "".join(f"{each}\n" for each in digests if each))
         # What a killed fit was writing can be as large as the model.

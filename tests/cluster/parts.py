@@ -10,7 +10,7 @@ from pathlib import Path
 
 from lightning import Callback
 
-from docgraph.cli.ablate import command_line
+from docgraph.cli.main import run
 from docgraph.storage.cache import Cache
 from docgraph.sweeps.processes import Process
 
@@ -62,7 +62,14 @@ def _command(environment, lines):
             put(cache, key, data)
 
         Cache.put = recorded
-    return [command_line([str(each) for each in line]) for line in lines]
+    return [_status([str(each) for each in line]) for line in lines]
+
+
+def _status(line):
+    try:
+        return run(line)
+    except SystemExit as stop:
+        return stop.code
 
 
 def start(*lines, **environment):

@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from docgraph.cli.settings import Settings
+from docgraph.configs import Call
 from docgraph.reading.worker import Worker
+from docgraph.training.settings import Settings
 from tests.cluster.parts import TINY, start
 
 CLUSTER = Path(__file__).parents[2] / "cluster"
@@ -70,7 +71,7 @@ def test_the_fit_script_asks_for_a_rank_a_task(script):
     assert script("fit.sbatch", "--run_dir", "run", STATUS="143")[0] == 143
     status, line = script("fit.sbatch", *arguments, "--run_dir=run")
     assert status == 0
-    settings = Settings(line[line.index("fit") + 1 :])
+    settings = Settings(Call("fit", line[line.index("fit") + 1 :]))
     trainer = settings.setting("trainer")
     assert (trainer.num_nodes, int(trainer.devices), trainer.accelerator) == (2, 4, "gpu")
     assert settings.datamodule.root == Path("my data")

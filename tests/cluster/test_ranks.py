@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from docgraph.cli.configs import find_config
+from docgraph.configs import find_config
 from docgraph.samples.contracts import write_contracts
 from docgraph.samples.pages import write_pages
 from docgraph.sweeps.plan import read_sweep
@@ -77,7 +77,7 @@ def test_every_shipped_ablation_trains_on_two_ranks(name, few_contracts, tmp_pat
     root = few_contracts
     if name == "classify":
         write_pages(root := tmp_path / "pages", per_class=3, scans=0)
-    sweep = read_sweep(find_config(f"ablations/{name}.yaml"), find_config)
+    sweep = read_sweep(find_config(f"ablations/{name}.yaml"))
     # DDP notices a weight without a gradient on the second step. One rank has nothing to validate.
     common = ["--data.root", root, *QUICK, "--trainer.max_epochs=1", "--trainer.logger=false"]
     lines = [

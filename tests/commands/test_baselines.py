@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from docgraph.cli.configs import SHIPPED
+from docgraph.configs import SHIPPED
 from docgraph.inference.model_folder import load_model
 from docgraph.sweeps.plan import read_sweep
 
@@ -113,7 +113,7 @@ def test_a_teacher_with_outside_code_teaches_only_when_trusted(
 
 @pytest.mark.parametrize("path", SWEEPS, ids=lambda path: path.stem)
 def test_every_variant_of_the_baselines_and_tables_has_valid_settings(docgraph, path):
-    sweep = read_sweep(path, SHIPPED.joinpath)
+    sweep = read_sweep(path)
     printed = {
         docgraph("fit", *sweep.base, *variant.arguments, "--print_config").out
         for variant in sweep.variants

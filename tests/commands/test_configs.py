@@ -8,7 +8,7 @@ import safetensors.torch
 import torch
 import yaml
 
-from docgraph.cli.configs import SHIPPED
+from docgraph.configs import SHIPPED
 from docgraph.encoders.transformer import Transformer
 from tests.devices import needs_cuda
 

@@ -1,17 +1,19 @@
-from pathlib import Path
-
 import pytest
 
-from docgraph.cli.configs import SHIPPED, find_config
+from docgraph.configs import SHIPPED
 from docgraph.errors import ConfigError
 from docgraph.sweeps.plan import read_sweep
 
 
 @pytest.fixture
-def read(tmp_path):
+def read(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in "abcd":
+        (tmp_path / f"{name}.yaml").touch()
+
     def read_text(text, encoding="utf-8", **options):
         (tmp_path / "sweep.yaml").write_text(text, encoding)
-        return read_sweep(tmp_path / "sweep.yaml", Path, **options)
+        return read_sweep(tmp_path / "sweep.yaml", **options)
 
     return read_text
 
@@ -73,5 +75,5 @@ def test_a_wrong_sweep_file_is_explained(read, text, message):
 
 @pytest.mark.parametrize("path", sorted(SHIPPED.glob("ablations/*.yaml")), ids=lambda p: p.name)
 def test_shipped_sweeps_name_configs_that_exist(path):
-    sweep = read_sweep(path, find_config)
+    sweep = read_sweep(path)
     assert len({tuple(variant.arguments) for variant in sweep.variants}) == len(sweep.variants) > 1

@@ -1,18 +1,15 @@
 """LightningCLI's parser with docgraph's settings, for every command that takes a config."""
 
 import importlib
-import logging
-import sys
-import warnings
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, NoReturn
 
 import yaml
+from lightning import Trainer
 from lightning.pytorch.cli import LightningArgumentParser, LightningCLI
 
-from docgraph.cli.configs import task_of, with_found_configs
+from docgraph.configs import Call
 from docgraph.errors import ConfigError, DocgraphError
 from docgraph.training.classification_data import ClassificationData
 from docgraph.training.classification_module import ClassificationModule
@@ -20,7 +17,7 @@ from docgraph.training.data import DocumentData
 from docgraph.training.extraction_data import ExtractionData
 from docgraph.training.extraction_module import ExtractionModule
 from docgraph.training.module import DocumentModule
-from docgraph.training.tracking import WandbSettings
+from docgraph.training.wandb_run import WandbSettings
 
 TASKS: dict[str, tuple[Any, Any]] = {
     "extraction": (ExtractionModule, ExtractionData),
@@ -69,20 +66,15 @@ class Settings(LightningCLI):
     model: DocumentModule[Any]
     datamodule: DocumentData[Any]
 
-    def __init__(self, arguments: Sequence[str], run: bool = False) -> None:
-        _quieten_lightning()
+    def __init__(self, call: Call) -> None:
         for part in OPTIONAL_PARTS:
             importlib.import_module(f"docgraph.{part}")
-        self.arguments = with_found_configs(arguments)
-        self.task = task_of(self.arguments)
-        if self.task not in TASKS:
-            raise ConfigError(f"task is {' or '.join(TASKS)}, not {self.task!r}.")
+        self.call, self.task = call, call.task
         super().__init__(
             *TASKS[self.task],
-            args=self.arguments,
-            run=run,
+            run=False,
             parser_class=_Parser,
-            parser_kwargs={"prog": "docgraph"},
+            parser_kwargs={"prog": f"docgraph {call.command}"},
             trainer_defaults=TRAINER_DEFAULTS,
             seed_everything_default=0,
             save_config_callback=None,
@@ -97,6 +89,18 @@ class Settings(LightningCLI):
         add("--password", type=str | None, help="Opens encrypted PDFs. It is never saved.")
         add("--trust_code", action="store_true", help="Let a model name classes of other packages.")
         add("--wandb", type=WandbSettings, default=WandbSettings())
+        method = "test" if self.call.command == "test" else "fit"
+        parser.add_method_arguments(Trainer, method, skip={*self.subcommands()[method]})
+        if self.call.command == "check":
+            add("--all", action="store_true", help="List every case of each finding.")
+        if self.call.command == "prepare":
+            add("--shard", type=str | None, help="Do one part, such as 3/16.")
+            add("--models_only", action="store_true", help="Fetch the pretrained models, and stop.")
+
+    def parse_arguments(self, parser: LightningArgumentParser, args: Any) -> None:
+        self.config = parser.parse_args(self.call.located)
+        if self.call.overrides:
+            self.config = parser.parse_object(self.call.overrides, self.config)
 
     def instantiate_classes(self) -> None:
         try:
@@ -110,12 +114,11 @@ class Settings(LightningCLI):
         self.datamodule.options = replace(self.datamodule.options, password=password)
 
     def setting(self, key: str) -> Any:
-        return self._get(self.config_init, key)
+        return self.config_init.get(key)
 
     def saved_config(self) -> dict[str, Any]:
         """The settings as a run's `config.yaml` holds them, fit to use from any folder."""
-        config = self.config.get(str(self.subcommand), self.config)
-        saved = yaml.safe_load(self._parser(self.subcommand).dump(config, skip_none=False))
+        saved = yaml.safe_load(self.parser.dump(self.config, skip_none=False))
         for key in NOT_SAVED:
             group, _, name = key.rpartition(".")
             (saved[group] if group else saved).pop(name, None)
@@ -125,18 +128,8 @@ class Settings(LightningCLI):
         return saved | {"run_dir": None}
 
 
-def _quieten_lightning() -> None:
-    """Drop its tips, and its warnings about choices that we made on purpose."""
-    for name in ("lightning", "lightning.pytorch", "lightning.fabric"):
-        logging.getLogger(name).setLevel(logging.WARNING)
-    for message in (
-        "LightningCLI's args parameter",
-        ".*does not have many workers",
-        "Checkpoint directory .* exists and is not empty",
-        "The number of training batches",
-        "The `srun` command is available",
-        ".*isinstance.treespec, LeafSpec",
-    ):
-        warnings.filterwarnings("ignore", message)
-    if not sys.warnoptions:
-        warnings.filterwarnings("ignore", category=DeprecationWarning)
+def listed(setting: Any) -> list[Any]:
+    """A trainer's callbacks, plugins or loggers, of which a config may give none, one or many."""
+    if setting is None or isinstance(setting, bool):
+        return []
+    return list(setting) if isinstance(setting, list | tuple) else [setting]
