@@ -25,13 +25,13 @@ from lightning import Trainer
 
 from docgraph.configs import Call
 from docgraph.encoders.timm_crops import TimmCrops
+from docgraph.formats.page_file import open_pages
 from docgraph.graphs.builder import Reading
 from docgraph.graphs.region_graph import RegionGraph
 from docgraph.inference.model import Model
 from docgraph.inference.model_folder import load_model
 from docgraph.reading.files import Source, find_documents
 from docgraph.reading.options import ReadOptions
-from docgraph.reading.pages import open_pages
 from docgraph.reading.pool import usable_cores
 from docgraph.training.settings import Settings
 
@@ -174,7 +174,7 @@ class Bench:
         vgg = TimmCrops("vgg16.tv_in1k", stage=None)
 
         def page(reading: Reading) -> Any:
-            with closing(open_pages(reading.source.path, UNCACHED)) as file:
+            with closing(open_pages(reading.source.path, UNCACHED.limits)) as file:
                 return file.render(0, vgg.page_size / max(file.size(0))).convert("RGB")
 
         with torch.inference_mode():

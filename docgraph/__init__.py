@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from docgraph.formats.limits import Limits
     from docgraph.inference.predictor import Predictor
-    from docgraph.reading.options import Limits
     from docgraph.training.run_folder import RunFolder
 
 
@@ -50,9 +50,10 @@ def load(
         trust_code: Allow the model to name classes from outside docgraph.
     """
     # Imported here, since torch takes seconds to import and `docgraph --help` has no use for it.
+    from docgraph.formats.limits import Limits
     from docgraph.inference.model_folder import load_model
     from docgraph.inference.predictor import Predictor
-    from docgraph.reading.options import Limits, ReadOptions
+    from docgraph.reading.options import ReadOptions
 
     options = ReadOptions(
         password=password, limits=limits or Limits(), workers=workers, cache=cache

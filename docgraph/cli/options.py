@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import docgraph
 from docgraph.cli.main import COMMANDS
 from docgraph.errors import ConfigError
-from docgraph.reading.options import Limits
+from docgraph.formats.limits import Limits
 
 if TYPE_CHECKING:
     from docgraph.inference.predictor import Predictor

@@ -3,9 +3,9 @@
 from PIL import Image
 
 from docgraph.document import Page
-from docgraph.reading.pages import PageFile
-from docgraph.reading.pdf.file import PdfFile
-from docgraph.reading.pictures import scaled, turned
+from docgraph.formats.page_file import PageFile
+from docgraph.formats.pdf.file import PdfFile
+from docgraph.formats.transforms import scaled, turned
 
 _POINTS_AN_INCH = 72
 _MOST_OCR_PIXELS = 16e6

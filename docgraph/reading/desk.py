@@ -8,15 +8,16 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from docgraph.document import Page
 from docgraph.errors import FileChangedError
+from docgraph.formats.kinds import kind_of
+from docgraph.formats.page_file import PageFile, open_pages
+from docgraph.formats.pdf.file import PdfFile
+from docgraph.formats.plain_text import read_plain_text
+from docgraph.formats.words.supplied import SuppliedPage
 from docgraph.reading.canvas import Canvas
 from docgraph.reading.faults import file_errors
-from docgraph.reading.files import kind_of
 from docgraph.reading.looks import Look
 from docgraph.reading.options import ReadOptions
 from docgraph.reading.packing import pack, unpack
-from docgraph.reading.pages import PageFile, open_pages
-from docgraph.reading.pdf.file import PdfFile
-from docgraph.reading.plain_text import read_plain_text
 
 if TYPE_CHECKING:
     from docgraph.reading.reader import Reader
@@ -60,19 +61,20 @@ Reply = Opened | PageRead | PageDone
 class _OpenFile:
     def __init__(self, order: Order) -> None:
         self.file: PageFile | None = None
-        self._given: list[Page] = []
+        self._typed: list[Page] = []
+        self._words: list[SuppliedPage] = []
         if kind_of(order.path) == "text":
-            self._given = list(read_plain_text(order.path, order.options.limits))
+            self._typed = list(read_plain_text(order.path, order.options.limits))
         else:
-            self.file = open_pages(order.path, order.options)
+            self.file = open_pages(order.path, order.options.limits, order.options.password)
         encrypted = isinstance(self.file, PdfFile) and self.file.encrypted
-        self.opened = Opened(len(self._given if self.file is None else self.file), encrypted)
+        self.opened = Opened(len(self._typed if self.file is None else self.file), encrypted)
 
     def work(self, order: Order, index: int) -> Iterator[Reply]:
         if index >= self.opened.pages:
             raise FileChangedError
         if self.file is None:
-            yield from (PageRead(index, pack(self._given[index])), PageDone(index, {}))
+            yield from (PageRead(index, pack(self._typed[index])), PageDone(index, {}))
             return
         canvas = Canvas(self.file, index, order.reader.dpi)
         if packed := order.pages[index]:
@@ -87,14 +89,14 @@ class _OpenFile:
         }
         yield PageDone(index, sights)
 
-    def _supplied(self, file: PageFile, words: Path | None, index: int) -> Page | None:
+    def _supplied(self, file: PageFile, words: Path | None, index: int) -> SuppliedPage | None:
         if words is None:
             return None
         # Imported here, since few runs need its parsers.
-        from docgraph.reading.words import read_words
+        from docgraph.formats.words.file import read_words
 
-        self._given = self._given or read_words(words, file)
-        return self._given[index]
+        self._words = self._words or read_words(words, file)
+        return self._words[index]
 
     def close(self) -> None:
         if self.file is not None:

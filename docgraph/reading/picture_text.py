@@ -12,11 +12,12 @@ from rapidfuzz import fuzz
 
 from docgraph.document import Box, Page, Segment
 from docgraph.errors import DocgraphError
-from docgraph.reading.lines import Lines, arrange, clamp
+from docgraph.formats.pdf.cutouts import LARGE_PICTURES, Cutout
+from docgraph.formats.pdf.frame import moved, turning
+from docgraph.formats.pdf.layer import TextLayer
+from docgraph.formats.segments import Lines, clamp
+from docgraph.reading.lines import arrange
 from docgraph.reading.ocr.base import OcrEngine, Recognition
-from docgraph.reading.pdf.cutouts import LARGE_PICTURES, Cutout
-from docgraph.reading.pdf.frame import moved, turning
-from docgraph.reading.pdf.layer import TextLayer
 
 # An emblem is often read as a letter or two, with little confidence.
 _FEWEST_LETTERS, _LEAST_CONFIDENCE = 2, 0.8

@@ -7,14 +7,14 @@ from typing import Self
 
 from docgraph.document import Document
 from docgraph.errors import DocumentError
-from docgraph.reading.crew import Call, Crew, usable_cores
 from docgraph.reading.files import Source
 from docgraph.reading.looks import Look
 from docgraph.reading.options import DEFAULT_OPTIONS, ReadOptions
 from docgraph.reading.reader import Reader
 from docgraph.reading.sights import Sights
-from docgraph.reading.store import Slot
+from docgraph.reading.slot import Slot
 from docgraph.reading.task import FileTask, Request
+from docgraph.reading.workers.crew import Call, Crew, usable_cores
 
 __all__ = ["ReadingPool", "usable_cores"]
 

@@ -9,6 +9,9 @@ from PIL import Image
 from docgraph.components import describe
 from docgraph.document import Document, Page, Region
 from docgraph.errors import ConfigError
+from docgraph.formats.limits import Limits
+from docgraph.formats.pdf.file import PdfFile
+from docgraph.formats.words.supplied import SuppliedPage
 from docgraph.reading.canvas import Canvas
 from docgraph.reading.desk import Desk
 from docgraph.reading.files import Source
@@ -18,8 +21,7 @@ from docgraph.reading.lines import arrange
 from docgraph.reading.looks import Look
 from docgraph.reading.ocr.base import OcrEngine
 from docgraph.reading.ocr.rapid import RapidOcr
-from docgraph.reading.options import DEFAULT_OPTIONS, Limits, ReadOptions
-from docgraph.reading.pdf.file import PdfFile
+from docgraph.reading.options import DEFAULT_OPTIONS, ReadOptions
 from docgraph.reading.picture_text import with_cutouts, with_scan
 from docgraph.reading.task import FileTask, Request
 
@@ -67,9 +69,9 @@ class Reader:
         layout = self.layout.fingerprint() if self.layout else None
         return describe(self) | {"layout": layout, "revision": self.ocr.revision}
 
-    def page(self, canvas: Canvas, supplied: Page | None = None) -> Page:
+    def page(self, canvas: Canvas, supplied: SuppliedPage | None = None) -> Page:
         """Read one page, unless the user has supplied its words, and find its regions."""
-        page, known = (supplied, list[Region]()) if supplied else self._text(canvas)
+        page, known = (_arranged(supplied), list[Region]()) if supplied else self._text(canvas)
         if self.layout is None:
             return page
         view = PageView(lambda: canvas.upright(page, _LAYOUT_SIDE), known)
@@ -79,7 +81,7 @@ class Reader:
         file, size, scale = canvas.file, canvas.size, canvas.scale
         if not (self.text_layer and isinstance(file, PdfFile)):
             return self._recognised(canvas.scan(), size, scale)
-        layer = file.text_layer(canvas.index, scale, self.trust_scanner_text)
+        layer = file.text_layer(canvas.index, scale, arrange, self.trust_scanner_text)
         if layer.scan is None:
             page = with_cutouts(layer, self.ocr, self.language)
             return page, [Region("", box, "figure") for box in layer.pictures]
@@ -100,6 +102,11 @@ class Reader:
         size = found.size[0] / scale, found.size[1] / scale
         page = Page(*size, lines, origin="ocr", turn=found.turn, doubt=found.doubt)
         return page, found.blocks or []
+
+
+def _arranged(supplied: SuppliedPage) -> Page:
+    lines = arrange(supplied.segments, supplied.slope)
+    return Page(*supplied.size, lines, origin="words", turn=supplied.turn)
 
 
 def _is_blank(image: Image.Image) -> bool:

@@ -16,7 +16,7 @@ from docgraph.reading.looks import Look
 from docgraph.reading.options import ReadOptions
 from docgraph.reading.packing import pack, unpack
 from docgraph.reading.sights import Sights
-from docgraph.reading.store import Slot
+from docgraph.reading.slot import Slot
 
 if TYPE_CHECKING:
     from docgraph.reading.reader import Reader

@@ -16,9 +16,10 @@ from torch.utils.data import DataLoader, Dataset
 from docgraph.datasets.examples import Example, Splits, listing
 from docgraph.datasets.splitting import SplitSettings, Trained
 from docgraph.errors import ConfigError, DataError, DocumentError
+from docgraph.formats.limits import Limits
 from docgraph.graphs.builder import GraphBuilder, Reading
 from docgraph.progress import track
-from docgraph.reading.options import Limits, ReadOptions
+from docgraph.reading.options import ReadOptions
 from docgraph.reading.pool import ReadingPool
 from docgraph.reading.reader import Reader
 from docgraph.records import Failure

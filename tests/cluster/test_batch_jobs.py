@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from docgraph.configs import Call
-from docgraph.reading.worker import Worker
+from docgraph.reading.workers.process import Worker
 from docgraph.training.settings import Settings
 from tests.cluster.parts import TINY, start
 

@@ -32,7 +32,7 @@ def write_pdf(path, pages=(LINES,), **settings):
     return path
 
 
-def drawn(path, side=1600, reader=None, words=None):
+def pictures_of(path, side=1600, reader=None, words=None):
     """Each page's picture, as a look gets it."""
     look = Look(side)
     return list((reader or Reader(dpi=100)).read(Source(path, words), looks=[look]).sights[look])

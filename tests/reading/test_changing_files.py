@@ -8,8 +8,8 @@ import pytest
 
 from docgraph.document import WHOLE_PAGE
 from docgraph.errors import FileChangedError
+from docgraph.formats.segments import segment_from_text
 from docgraph.reading.files import Source
-from docgraph.reading.lines import segment_from_text
 from docgraph.reading.looks import Look
 from docgraph.reading.ocr.base import OcrEngine, Recognition
 from docgraph.reading.pool import ReadingPool

@@ -11,7 +11,7 @@ from docgraph.reading.layout.base import LayoutDetector, PageView
 from docgraph.reading.layout.detectron2 import Detectron2Layout
 from docgraph.reading.pool import ReadingPool
 from docgraph.reading.reader import Reader
-from tests.reading.making import LINES, drawn, read, write_pdf
+from tests.reading.making import LINES, pictures_of, read, write_pdf
 
 INSTALLED = importlib.util.find_spec("detectron2") is not None
 needs_detectron2 = pytest.mark.skipif(
@@ -56,7 +56,7 @@ def test_boxes_are_those_of_detectron2s_own_predictor(tmp_path, mask_rcnn):
     from detectron2.engine import DefaultPredictor
 
     path = write_pdf(tmp_path / "a.pdf")
-    [image] = drawn(path)
+    [image] = pictures_of(path)
     settings = get_cfg()
     settings.merge_from_file(mask_rcnn.config)
     settings.MODEL.WEIGHTS, settings.MODEL.ROI_HEADS.SCORE_THRESH_TEST = mask_rcnn.weights, 0.0

@@ -3,8 +3,9 @@ import random
 import pytest
 
 from docgraph.document import Box, Region
+from docgraph.formats.segments import segment_from_text
 from docgraph.reading.layout.regions import fill_regions
-from docgraph.reading.lines import arrange, segment_from_text
+from docgraph.reading.lines import arrange
 
 
 def at(text, left, top, width=0.2, height=0.02):

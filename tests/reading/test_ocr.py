@@ -7,7 +7,7 @@ from docgraph.reading.layout.tesseract_blocks import TesseractBlocks
 from docgraph.reading.ocr.rapid import RapidOcr
 from docgraph.reading.ocr.tesseract import Tesseract
 from docgraph.reading.reader import Reader
-from tests.reading.making import LINES, drawn, ink_outside, read, scan, text_lines, write_pdf
+from tests.reading.making import LINES, ink_outside, pictures_of, read, scan, text_lines, write_pdf
 
 ENGINES = pytest.mark.parametrize(
     "engine", [RapidOcr(), Tesseract(enlarge_to=0)], ids=["rapid", "tesseract"]
@@ -21,7 +21,7 @@ def test_a_turned_scan_is_read_upright(tmp_path, engine, degrees):
     turned = scan(LETTER, (440, 260)).rotate(degrees, Image.BICUBIC, expand=True, fillcolor="white")
     turned.save(path := tmp_path / "a.png")
     document = read(path, Reader(engine))
-    [page], [image] = document.pages, drawn(path, reader=Reader(engine))
+    [page], [image] = document.pages, pictures_of(path, reader=Reader(engine))
     assert text_lines(page) == LETTER
     assert (page.turn + degrees + 180) % 360 == pytest.approx(180, abs=1)
     assert ink_outside(image, page) < 0.01

@@ -4,7 +4,8 @@ import pytest
 from PIL import Image
 
 from docgraph.document import Box
-from docgraph.reading.lines import arrange, segment_from_text
+from docgraph.formats.segments import segment_from_text
+from docgraph.reading.lines import arrange
 from tests.reading.making import read, scan, text_lines, write_pdf
 
 BILL_TO = ["Bill to", "Harbour Supplies Limited", "12 Mill Lane", "Eastwick 5120"]

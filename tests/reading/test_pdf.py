@@ -5,9 +5,9 @@ from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 
 from docgraph.errors import DocumentError
-from docgraph.reading.pdf.soundness import is_garbled
+from docgraph.formats.pdf.soundness import is_garbled
 from docgraph.reading.reader import Limits, Reader
-from tests.reading.making import LINES, ink_outside, read, scan, text_lines, write_pdf
+from tests.reading.making import LINES, ink_outside, pictures_of, read, scan, text_lines, write_pdf
 
 PROSE = "The receiving party shall keep this information secret for three years from that date."
 
@@ -58,7 +58,7 @@ def test_boxes_fit_the_upright_cropped_page(tmp_path, rotation, drawn):
         page.set_cropbox(30, 20, 380, 290)
         pdf.save(path := tmp_path / "turned.pdf")
     document = read(path)
-    [image] = drawn(path, 500)
+    [image] = pictures_of(path, 500)
     assert text_lines(document.pages[0]) == LINES
     assert max(image.size) == 500
     assert ink_outside(image, document.pages[0]) == 0

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image, ImageOps
 
 from docgraph.errors import DocumentError
-from docgraph.reading.pages import open_pages
+from docgraph.formats.page_file import open_pages
 from docgraph.reading.reader import ReadOptions
 from tests.reading.making import read, scan
 

@@ -88,7 +88,7 @@ def fragile(folder, width):
 
 
 def test_a_bug_is_told_from_a_damaged_file_and_from_a_full_disk(tmp_path, caplog, monkeypatch):
-    monkeypatch.setattr("docgraph.reading.worker.log.handlers", [caplog.handler])
+    monkeypatch.setattr("docgraph.reading.workers.process.log.handlers", [caplog.handler])
     widths = UPSETS_PILLOW, RAISES, MISUSES_PILLOW, LACKS_A_FILE
     with ReadingPool(Reader(Fragile()), ReadOptions(workers=1)) as pool:
         damaged, *bugs = (error for _, error in pool.read(fragile(tmp_path, w) for w in widths))

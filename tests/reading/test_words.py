@@ -3,7 +3,7 @@ import pytest
 from PIL import Image, ImageOps
 
 from docgraph.errors import DocumentError
-from tests.reading.making import LINES, drawn, ink_outside, read, scan, text_lines, write_pdf
+from tests.reading.making import LINES, ink_outside, pictures_of, read, scan, text_lines, write_pdf
 
 ICDAR = "220,17,440,17,440,34,220,34,1,209.00\r\n0,17,110,17,110,34,0,34,Café Müller\r\n\r\n"
 
@@ -92,7 +92,7 @@ def test_boxes_fit_a_photo_whether_or_not_they_heed_exif(tmp_path, form, stored_
     alone = [oriented(scan([""] * n + [line], size), boxes_as) for n, line in enumerate(LINES)]
     boxes = [ImageOps.invert(image).getbbox() for image in alone]
     document = read(path, words=write_boxes(tmp_path / "words", form, alone[0].size, boxes))
-    [page], [image] = document.pages, drawn(path, words=tmp_path / "words")
+    [page], [image] = document.pages, pictures_of(path, words=tmp_path / "words")
     assert [line.replace("_", " ") for line in text_lines(page)] == LINES
     assert ink_outside(image, page) < 0.01
 

@@ -16,8 +16,8 @@ from docgraph.datasets.splitting import SplitSettings
 from docgraph.datasets.tables.table import read_table
 from docgraph.document import Box, Document, Page
 from docgraph.fields.schema import Field
+from docgraph.formats.segments import segment_from_text
 from docgraph.graphs.line_graph import LineGraphBuilder
-from docgraph.reading.lines import segment_from_text
 from docgraph.review.report import folder_class
 from docgraph.review.report_pages import describe_pages
 

@@ -14,7 +14,7 @@ import uvicorn
 from playwright.sync_api import expect
 
 from docgraph import load
-from docgraph.reading.options import Limits
+from docgraph.formats.limits import Limits
 from docgraph.service.app import create_app
 
 FORM = "multipart/form-data; boundary=edge"

@@ -6,7 +6,7 @@ import unicodedata
 from decimal import Decimal
 from typing import Any
 
-from docgraph.reading.plain_text import INVISIBLE
+from docgraph.formats.plain_text import INVISIBLE
 
 # How a list starts, or one that was meant to be. "[Draft] Supply" and "[1] Supply" are texts.
 _LIST = re.compile(

@@ -11,9 +11,9 @@ import numpy as np
 
 from docgraph.document import Region
 from docgraph.errors import ConfigError, ModelError
+from docgraph.formats.segments import clamp
 from docgraph.reading.layout.base import LayoutDetector, PageView
 from docgraph.reading.layout.weights import BUNDLE, content_digest, region_kind
-from docgraph.reading.lines import clamp
 from docgraph.storage.cache import cache_key
 
 _CONFIG, _WEIGHTS = f"{BUNDLE}/config.yaml", f"{BUNDLE}/weights.safetensors"

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from docgraph.document import Box, Region, Segment
-from docgraph.reading.lines import Lines
+from docgraph.formats.segments import Lines
 
 # In heights of the text: a wider gap between two lines ends a paragraph.
 _PARAGRAPH_GAP = 0.9

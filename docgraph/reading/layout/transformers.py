@@ -7,10 +7,10 @@ from typing import Any
 
 from docgraph.document import Region
 from docgraph.errors import ConfigError, ModelError
+from docgraph.formats.segments import clamp
 from docgraph.hub import from_pretrained
 from docgraph.reading.layout.base import LayoutDetector, PageView
 from docgraph.reading.layout.weights import BUNDLE, content_digest, region_kind
-from docgraph.reading.lines import clamp
 
 
 @dataclass(frozen=True)

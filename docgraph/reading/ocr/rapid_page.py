@@ -8,13 +8,13 @@ import numpy as np
 from PIL import Image
 
 from docgraph.document import Box, Segment, Word
-from docgraph.reading.lines import WORD, clamp
+from docgraph.formats.segments import WORD, clamp
+from docgraph.formats.transforms import turned
 from docgraph.reading.ocr.base import Recognition
 from docgraph.reading.ocr.legibility import Sighting, doubt_about, is_other_script, sighting
 from docgraph.reading.ocr.quads import sides
 from docgraph.reading.ocr.rapid_networks import Line, find_lines, read_line
 from docgraph.reading.ocr.skew import LEAST_SKEW
-from docgraph.reading.pictures import turned
 
 # The detector needs lines about this many pixels high to keep them apart.
 _SMALL_LINE, _GOOD_LINE = 15, 22

@@ -8,11 +8,11 @@ from PIL import Image
 
 from docgraph.document import Box, Region
 from docgraph.errors import ConfigError, DocumentError
-from docgraph.reading.hocr import HocrPage, parse_hocr
+from docgraph.formats.transforms import scaled, turned
+from docgraph.formats.words.hocr import HocrPage, parse_hocr
 from docgraph.reading.ocr.base import OcrEngine, Recognition
 from docgraph.reading.ocr.skew import LEAST_SKEW, measure_skew
 from docgraph.reading.ocr.tesseract_packs import are_latin, available_packs, installed_packs
-from docgraph.reading.pictures import scaled, turned
 
 _MOST_ENLARGEMENT = 3.0
 _LONGEST_SIDE = 32_000  # Tesseract's coordinates have 16 bits.

@@ -5,6 +5,7 @@ import regex
 from PIL import Image
 
 from docgraph.document import Segment
+from docgraph.formats.transforms import scaled
 from docgraph.reading.ocr.legibility import (
     OTHER_SCRIPT,
     Sighting,
@@ -13,7 +14,6 @@ from docgraph.reading.ocr.legibility import (
     sighting,
 )
 from docgraph.reading.ocr.rapid import RapidOcr
-from docgraph.reading.pictures import scaled
 
 # Tesseract's confidences run far below RapidOCR's.
 _SURE, _MOST_UNSURE = 0.6, 0.3

@@ -6,7 +6,7 @@ import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 
-from docgraph.reading.pdf.frame import Rects
+from docgraph.formats.pdf.frame import Rects
 
 _WRITTEN = (
     pdfium_c.FPDF_ANNOT_WIDGET,

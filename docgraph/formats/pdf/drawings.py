@@ -7,8 +7,8 @@ import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 
-from docgraph.reading.pdf.bulk import address, ask, fetch, plain
-from docgraph.reading.pdf.frame import moved
+from docgraph.formats.pdf.bulk import address, ask, fetch, plain
+from docgraph.formats.pdf.frame import moved
 
 TEXT, PATH = pdfium_c.FPDF_PAGEOBJ_TEXT, pdfium_c.FPDF_PAGEOBJ_PATH
 IMAGE, FORM = pdfium_c.FPDF_PAGEOBJ_IMAGE, pdfium_c.FPDF_PAGEOBJ_FORM

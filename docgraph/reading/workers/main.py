@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from docgraph.reading.faults import explain
-from docgraph.reading.worker import Message, send
+from docgraph.reading.workers.process import Message, send
 
 if TYPE_CHECKING:
     from docgraph.reading.desk import Desk

@@ -9,13 +9,14 @@ import pypdfium2 as pdfium
 from PIL import Image
 
 from docgraph.document import Box, Segment
-from docgraph.reading.pdf.annotations import find_annotations
-from docgraph.reading.pdf.asides import find_asides, find_body, read_asides
-from docgraph.reading.pdf.cutouts import Cutout, cut_out, is_scan
-from docgraph.reading.pdf.drawings import IMAGE, Drawings
-from docgraph.reading.pdf.frame import Frame, Rects, meetings
-from docgraph.reading.pdf.segments import PageText, read_text
-from docgraph.reading.pdf.visibility import Unseen, hide_unseen, unpainted
+from docgraph.formats.pdf.annotations import find_annotations
+from docgraph.formats.pdf.asides import find_asides, find_body, read_asides
+from docgraph.formats.pdf.cutouts import Cutout, cut_out, is_scan
+from docgraph.formats.pdf.drawings import IMAGE, Drawings
+from docgraph.formats.pdf.frame import Frame, Rects, meetings
+from docgraph.formats.pdf.segments import PageText, read_text
+from docgraph.formats.pdf.visibility import Unseen, hide_unseen, unpainted
+from docgraph.formats.segments import Arrange
 
 _NO_RECTS = np.zeros((0, 4))
 
@@ -40,6 +41,7 @@ def read_text_layer(
     drawings: Drawings,
     flattened: Callable[[], AbstractContextManager[pdfium.PdfPage | None]],
     scale: float,
+    arrange: Arrange,
     trust_hidden: bool,
 ) -> TextLayer:
     """`flattened` opens a copy of the page: see `annotations.flatten`. OCR reads at `scale`."""
@@ -55,12 +57,12 @@ def read_text_layer(
     try:
         frame = Frame(page)
         body = _read_shown(drawings, unseen, body=True)
-        asides = read_asides(drawings, apart)
+        asides = read_asides(drawings, apart, arrange)
         written, written_asides, stamps = PageText([]), list[Segment](), notes.stamps
         if notes.written:
             with flattened() as copy:
                 if copy is not None:
-                    written, written_asides, stamps = _read_notes(copy, upright, stamps)
+                    written, written_asides, stamps = _read_notes(copy, upright, stamps, arrange)
         segments = [] if body.garbled else body.segments + written.segments
         areas = _NO_RECTS if trusted else drawings.bounds[drawings.kinds == IMAGE]
         pictures = frame.boxes(frame.place(areas))
@@ -98,7 +100,7 @@ def _read_shown(drawings: Drawings, unseen: Unseen, body: bool) -> PageText:
 
 
 def _read_notes(
-    copy: pdfium.PdfPage, upright: int, stamps: Rects
+    copy: pdfium.PdfPage, upright: int, stamps: Rects, arrange: Arrange
 ) -> tuple[PageText, list[Segment], Rects]:
     """The annotations' level text, their other text, and where they may show more."""
     copy.set_rotation(upright)
@@ -111,7 +113,7 @@ def _read_notes(
     drawings.switch(apart, on=False)
     text = _read_shown(drawings, unseen, body=False)
     areas = np.concatenate([drawn, drawings.bounds[drawings.kinds == IMAGE]])
-    return text, read_asides(drawings, apart), areas
+    return text, read_asides(drawings, apart, arrange), areas
 
 
 def _over_drawings(drawings: Drawings, searchable: np.ndarray) -> Rects:

@@ -7,10 +7,10 @@ import numpy as np
 import pypdfium2.raw as pdfium_c
 
 from docgraph.document import Box, Segment
-from docgraph.reading.lines import arrange
-from docgraph.reading.pdf.drawings import IMAGE, Drawings
-from docgraph.reading.pdf.frame import Frame, meetings, moved, sides, turning
-from docgraph.reading.pdf.segments import read_text
+from docgraph.formats.pdf.drawings import IMAGE, Drawings
+from docgraph.formats.pdf.frame import Frame, meetings, moved, sides, turning
+from docgraph.formats.pdf.segments import read_text
+from docgraph.formats.segments import Arrange
 
 # Degrees by which text may slant against the body and still be part of it.
 _SLANT = 3.0
@@ -53,7 +53,7 @@ def find_asides(drawings: Drawings) -> np.ndarray:
     ]
 
 
-def read_asides(drawings: Drawings, rows: np.ndarray) -> list[Segment]:
+def read_asides(drawings: Drawings, rows: np.ndarray, arrange: Arrange) -> list[Segment]:
     """Read switched-off text, each direction in its own order. What repeats is given once."""
     if not len(rows):
         return []
@@ -61,12 +61,12 @@ def read_asides(drawings: Drawings, rows: np.ndarray) -> list[Segment]:
     with drawings.switched(drawings.live_texts(), on=False):
         directions = np.round(_between(drawings.angles[rows], 0) / _SLANT)
         for direction in np.unique(directions):
-            for segment in _read_level(drawings, rows[directions == direction]):
+            for segment in _read_level(drawings, rows[directions == direction], arrange):
                 found.setdefault(segment.text, segment)
     return list(found.values())
 
 
-def _read_level(drawings: Drawings, rows: np.ndarray) -> Iterator[Segment]:
+def _read_level(drawings: Drawings, rows: np.ndarray, arrange: Arrange) -> Iterator[Segment]:
     frame = Frame(drawings.page)
     degrees = float(np.median(drawings.angles[rows])) - frame.rotation
     drawings.move(rows, turning(-degrees, frame.centre))

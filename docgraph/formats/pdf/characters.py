@@ -6,9 +6,9 @@ import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 
-from docgraph.reading.lines import is_unspaced
-from docgraph.reading.pdf.bulk import address, ask, fetch
-from docgraph.reading.pdf.frame import Rects
+from docgraph.formats.pdf.bulk import address, ask, fetch
+from docgraph.formats.pdf.frame import Rects
+from docgraph.formats.segments import is_unspaced
 
 # PDFium puts one of these in place of a hyphen that ends a line, and leaves out the line break.
 HYPHEN_MARKS = "\x02\ufffe"

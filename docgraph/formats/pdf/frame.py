@@ -9,8 +9,8 @@ import pypdfium2 as pdfium
 from PIL import Image
 
 from docgraph.document import Box
-from docgraph.reading.lines import clamp
-from docgraph.reading.pictures import scaled
+from docgraph.formats.segments import clamp
+from docgraph.formats.transforms import scaled
 
 # Each row is a rectangle: its least x and y, then its greatest.
 Rects = np.ndarray

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 import numpy as np
 import regex
 
-from docgraph.reading.lines import WIDE_GAP
-from docgraph.reading.pdf.frame import around
-from docgraph.reading.pdf.glyphs import TOUCHING, Words
+from docgraph.formats.pdf.frame import around
+from docgraph.formats.pdf.glyphs import TOUCHING, Words
+from docgraph.formats.segments import WIDE_GAP
 
 _SHAPED = regex.compile(r"[\ufb1d-\ufdff\ufe70-\ufefc]+")
 _MIRRORED = str.maketrans("()[]{}", ")(][}{")

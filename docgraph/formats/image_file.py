@@ -11,9 +11,10 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
 from docgraph.errors import DocumentError
-from docgraph.reading.files import is_heif
-from docgraph.reading.options import Limits
-from docgraph.reading.orientation import AS_SHOWN, Orientation
+from docgraph.formats.kinds import is_heif
+from docgraph.formats.limits import Limits
+from docgraph.formats.orientation import AS_SHOWN, Orientation
+from docgraph.formats.transforms import scaled
 
 # In other formats, further frames are previews, depth maps or animation.
 _PAGED_FORMATS = ("TIFF",)
@@ -22,7 +23,7 @@ _DECODING_ERRORS = (OSError, SyntaxError, ValueError, TypeError, EOFError, KeyEr
 _NEW_SUBFILE_TYPE, _THUMBNAIL_BIT = 254, 1
 
 
-class PictureFile:
+class ImageFile:
     """An open image file. Its pages count from 0, and are decoded one at a time."""
 
     def __init__(self, path: Path, limits: Limits) -> None:
@@ -131,21 +132,6 @@ class PictureFile:
             raise DocumentError(
                 f"The image is damaged or cut off ({str(error).strip()}); get a new copy."
             ) from error
-
-
-def scaled(size: tuple[float, float], scale: float) -> tuple[int, int]:
-    return max(round(size[0] * scale), 1), max(round(size[1] * scale), 1)
-
-
-def turned(image: Image.Image, degrees: float, size: tuple[int, int] | None = None) -> Image.Image:
-    """Turn an image anticlockwise about its centre, onto a white page of the given size."""
-    if degrees % 360:
-        image = image.rotate(degrees, Image.Resampling.BICUBIC, expand=True, fillcolor="white")
-    if size is None or size == image.size:
-        return image
-    page = Image.new(image.mode, size, "white")
-    page.paste(image, ((size[0] - image.width) // 2, (size[1] - image.height) // 2))
-    return page
 
 
 def _flattened(image: Image.Image) -> Image.Image:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import pypdfium2.raw as pdfium_c
 
-from docgraph.reading.pdf.bulk import ask, fetch, plain
-from docgraph.reading.pdf.drawings import FORM, PATH, TEXT, Drawings
-from docgraph.reading.pdf.frame import meetings, moved, sides
+from docgraph.formats.pdf.bulk import ask, fetch, plain
+from docgraph.formats.pdf.drawings import FORM, PATH, TEXT, Drawings
+from docgraph.formats.pdf.frame import meetings, moved, sides
 
 # Colours this near in every channel, of 255, may look the same.
 _NEAR_COLOUR = 24

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from docgraph.document import Box
-from docgraph.reading.lines import clamp
+from docgraph.formats.segments import clamp
 
 Size = tuple[float, float]
 

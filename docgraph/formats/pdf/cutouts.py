@@ -6,8 +6,8 @@ import numpy as np
 from PIL import Image
 
 from docgraph.document import Box, Segment
-from docgraph.reading.pdf.drawings import IMAGE, PATH, Drawings
-from docgraph.reading.pdf.frame import Frame, Rects, around, meetings, sides
+from docgraph.formats.pdf.drawings import IMAGE, PATH, Drawings
+from docgraph.formats.pdf.frame import Frame, Rects, around, meetings, sides
 
 # Pictures that cover this share of a page may be a pasted scan.
 LARGE_PICTURES = 0.12

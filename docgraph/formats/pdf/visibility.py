@@ -9,10 +9,10 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 from PIL import ImageChops
 
-from docgraph.reading.pdf.characters import Characters
-from docgraph.reading.pdf.drawings import Drawings
-from docgraph.reading.pdf.frame import Frame, Rects, around, sides
-from docgraph.reading.pdf.suspects import Suspects, clip_bounds, find_suspects
+from docgraph.formats.pdf.characters import Characters
+from docgraph.formats.pdf.drawings import Drawings
+from docgraph.formats.pdf.frame import Frame, Rects, around, sides
+from docgraph.formats.pdf.suspects import Suspects, clip_bounds, find_suspects
 
 _SCALE, _MOST_PIXELS = 2.0, 8e6
 # Of 255: a smaller change in a pixel is not seen.

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from docgraph.document import Box, Region, RegionKind, Segment, Word
-from docgraph.reading.lines import segment_from_text, split_at_gaps
-from docgraph.reading.orientation import AS_SHOWN, Orientation
+from docgraph.formats.orientation import AS_SHOWN, Orientation
+from docgraph.formats.segments import segment_from_text, split_at_gaps
 
 if TYPE_CHECKING:
     from bs4 import Tag

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from docgraph.errors import DocumentError
+from docgraph.formats.kinds import Kind, kind_of
 from docgraph.reading.faults import file_errors
-from docgraph.reading.files import Kind, Source, kind_of
+from docgraph.reading.files import Source
 from docgraph.reading.options import ReadOptions
 from docgraph.reading.witness import Witness
 from docgraph.storage.cache import Cache, cache_key

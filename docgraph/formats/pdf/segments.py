@@ -8,13 +8,13 @@ import numpy as np
 import regex
 
 from docgraph.document import Box, Segment, Word
-from docgraph.reading.lines import WIDE_GAP
-from docgraph.reading.pdf.characters import LEFTWARD, Characters
-from docgraph.reading.pdf.frame import Frame
-from docgraph.reading.pdf.glyphs import TOUCHING, Glyphs, Words
-from docgraph.reading.pdf.leftward import in_reading_order
-from docgraph.reading.pdf.raised import attach_raised_digits
-from docgraph.reading.pdf.soundness import has_lost_words, is_garbled
+from docgraph.formats.pdf.characters import LEFTWARD, Characters
+from docgraph.formats.pdf.frame import Frame
+from docgraph.formats.pdf.glyphs import TOUCHING, Glyphs, Words
+from docgraph.formats.pdf.leftward import in_reading_order
+from docgraph.formats.pdf.raised import attach_raised_digits
+from docgraph.formats.pdf.soundness import has_lost_words, is_garbled
+from docgraph.formats.segments import WIDE_GAP
 
 _LOST = "Some of its letters have no meaning in their font; set the reader's text_layer to false."
 

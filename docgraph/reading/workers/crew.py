@@ -10,8 +10,8 @@ from contextlib import closing, suppress
 from typing import TYPE_CHECKING
 
 from docgraph.errors import DocgraphError
-from docgraph.reading.scratch import Scratch
-from docgraph.reading.worker import Worker
+from docgraph.reading.workers.process import Worker
+from docgraph.reading.workers.scratch import Scratch
 
 if TYPE_CHECKING:
     from docgraph.reading.desk import Order, Reply

@@ -8,8 +8,7 @@ import numpy as np
 import pypdfium2.raw as pdfium_c
 import regex
 
-from docgraph.reading.lines import WIDE_GAP
-from docgraph.reading.pdf.characters import (
+from docgraph.formats.pdf.characters import (
     ACCENT,
     ACCENTS,
     DIGIT,
@@ -21,7 +20,8 @@ from docgraph.reading.pdf.characters import (
     UNSPACED,
     Characters,
 )
-from docgraph.reading.pdf.frame import Frame, Rects
+from docgraph.formats.pdf.frame import Frame, Rects
+from docgraph.formats.segments import WIDE_GAP
 
 _UNPRINTABLE = regex.compile(r"[\p{Cc}\p{Cs}\ufffe\uffff]")
 _HYPHENS = str.maketrans(dict.fromkeys(HYPHEN_MARKS, "-"))

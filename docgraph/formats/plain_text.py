@@ -9,8 +9,8 @@ import charset_normalizer
 
 from docgraph.document import Box, Page, Region, Segment
 from docgraph.errors import DocumentError
-from docgraph.reading.lines import segment_from_text
-from docgraph.reading.options import Limits
+from docgraph.formats.limits import Limits
+from docgraph.formats.segments import segment_from_text
 
 _LETTER_PAGE = 612.0, 792.0
 _COLUMNS, _ROWS = 80, 60

@@ -4,9 +4,9 @@ import math
 import re
 import statistics
 
-from docgraph.document import Page
-from docgraph.reading.lines import arrange, clamp, segment_from_text
-from docgraph.reading.orientation import Orientation, Size
+from docgraph.formats.orientation import Orientation, Size
+from docgraph.formats.segments import clamp, segment_from_text
+from docgraph.formats.words.supplied import SuppliedPage
 
 _CORNERS = 8
 _MOST_LEADING = 3
@@ -26,7 +26,7 @@ def numbers(cells: list[str], count: int, row: int) -> list[float]:
     return found
 
 
-def box_page(rows: list[tuple[int, str]], size: Size, orientation: Orientation) -> Page:
+def box_page(rows: list[tuple[int, str]], size: Size, orientation: Orientation) -> SuppliedPage:
     """Takes numbered rows, and the page's size as it is shown. Other columns are left out."""
     table = [(number, row.split(",")) for number, row in rows]
     start = min(range(_MOST_LEADING + 1), key=lambda start: _misshapen(table, start))
@@ -45,7 +45,7 @@ def box_page(rows: list[tuple[int, str]], size: Size, orientation: Orientation) 
         segments.append(segment_from_text(text, clamp(min(xs), min(ys), max(xs), max(ys))))
     if outside > len(segments) / 4:
         raise ValueError(f"its boxes lie outside the page, which is {width:.0f} x {height:.0f}")
-    return Page(*size, arrange(segments, statistics.median(slopes or [0.0])))
+    return SuppliedPage(size, segments, statistics.median(slopes or [0.0]))
 
 
 def _misshapen(table: list[tuple[int, list[str]]], start: int) -> float:

@@ -19,13 +19,13 @@ from contextlib import suppress
 from typing import IO, Any
 
 from docgraph.errors import BugError, ConfigError, DocumentError
-from docgraph.reading.scratch import Scratch
+from docgraph.reading.workers.scratch import Scratch
 
 log = logging.getLogger(__name__)
 
 _START = (
     "import sys; sys.path[:] = sys.argv[2:]; "
-    "from docgraph.reading.worker_main import serve; serve(int(sys.argv[1]))"
+    "from docgraph.reading.workers.main import serve; serve(int(sys.argv[1]))"
 )
 # One process a core is quicker than one process on all cores.
 _ONE_THREAD = dict.fromkeys(

@@ -3,9 +3,9 @@
 import numpy as np
 import regex
 
-from docgraph.reading.pdf.characters import Characters
-from docgraph.reading.pdf.frame import Frame, meetings
-from docgraph.reading.pdf.glyphs import Words
+from docgraph.formats.pdf.characters import Characters
+from docgraph.formats.pdf.frame import Frame, meetings
+from docgraph.formats.pdf.glyphs import Words
 
 _SHORT_NUMBER = regex.compile(r"[0-9]{1,3}(?:,[0-9]{1,2})*[)*,]?")
 _WHOLE_PRICE = regex.compile(r"\p{Sc}(?:[0-9]+|[0-9]{1,3}(?:,[0-9]{3})+)\.?$")

@@ -12,12 +12,13 @@ import pypdfium2.raw as pdfium_c
 from PIL import Image
 
 from docgraph.errors import DocumentError
-from docgraph.reading.options import Limits
-from docgraph.reading.pdf.annotations import flatten
-from docgraph.reading.pdf.drawings import IMAGE, Drawings
-from docgraph.reading.pdf.frame import Frame
-from docgraph.reading.pdf.layer import TextLayer, read_text_layer
-from docgraph.reading.pdf.wrappers import refuse_wrappers
+from docgraph.formats.limits import Limits
+from docgraph.formats.pdf.annotations import flatten
+from docgraph.formats.pdf.drawings import IMAGE, Drawings
+from docgraph.formats.pdf.frame import Frame
+from docgraph.formats.pdf.layer import TextLayer, read_text_layer
+from docgraph.formats.pdf.wrappers import refuse_wrappers
+from docgraph.formats.segments import Arrange
 
 # PDFium is not thread-safe, even across documents.
 _PDFIUM = threading.RLock()
@@ -66,11 +67,15 @@ class PdfFile:
         with _reading_page(index):
             return self._pdf.get_page_size(index)
 
-    def text_layer(self, index: int, scale: float, trust_hidden: bool = False) -> TextLayer:
+    def text_layer(
+        self, index: int, scale: float, arrange: Arrange, trust_hidden: bool
+    ) -> TextLayer:
         """What it leaves for OCR is drawn at `scale` pixels a point."""
         with self._page(index) as page:
             drawings = self._checked(page)
-            return read_text_layer(drawings, lambda: self._flattened(index), scale, trust_hidden)
+            return read_text_layer(
+                drawings, lambda: self._flattened(index), scale, arrange, trust_hidden
+            )
 
     def render(self, index: int, scale: float) -> Image.Image:
         """The page at `scale` pixels a point."""

@@ -1,0 +1,48 @@
+"""What one file may cost."""
+
+from dataclasses import dataclass
+
+from docgraph.errors import ConfigError, DocumentError
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What one file may cost. A file past a limit is refused, and the others go on.
+
+    Args:
+        max_megabytes: The size of a file.
+        max_pages: The pages of a file.
+        max_megapixels: The size of one image.
+        seconds_per_page: The time that reading one page may take.
+    """
+
+    max_megabytes: float = 500
+    max_pages: int = 2000
+    max_megapixels: float = 210
+    seconds_per_page: float = 300
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if value <= 0:
+                raise ConfigError(f"The limit {name} must be above 0, not {value}.")
+
+    def check_bytes(self, count: int) -> None:
+        if count > self.max_megabytes * 1e6:
+            raise DocumentError(
+                f"The file has {count / 1e6:,.1f} MB, over the limit of {self.max_megabytes:g}; "
+                "split it, or raise max_megabytes."
+            )
+
+    def check_pages(self, count: int) -> None:
+        if count > self.max_pages:
+            raise DocumentError(
+                f"The file has {count:,} pages, over the limit of {self.max_pages:,}; "
+                "split it, or raise max_pages."
+            )
+
+    def check_pixels(self, width: int, height: int) -> None:
+        if width * height > self.max_megapixels * 1e6:
+            raise DocumentError(
+                f"The image has {width:,} x {height:,} pixels, over the limit of "
+                f"{self.max_megapixels:g} megapixels; shrink it, or raise max_megapixels."
+            )
