@@ -27,6 +27,8 @@ def fit(*configs: str | Path, flags: Sequence[str] = (), **settings: Any) -> "Ru
 
         return fitting.fit(call)
 
+__version__ = "0.1.0"
+
 
 def load(
     folder: str | Path,

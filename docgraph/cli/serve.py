@@ -24,6 +24,13 @@ def run(command: str, arguments: Sequence[str]) -> int:
     add("--port", type=int, default=8000, help="0 takes any free one; default: %(default)s")
     add("--queue", type=int, default=32, metavar="N", help="requests that may wait; default: 32")
     add(
+        "--upload_seconds",
+        type=float,
+        default=60,
+        metavar="N",
+        help="the time for a whole upload, besides a second for each 100 kB; default: 60",
+    )
+    add(
         "--allow_host",
         action="append",
         default=[],
@@ -34,23 +41,24 @@ def run(command: str, arguments: Sequence[str]) -> int:
     options = parser.parse_args(arguments)
     if options.queue < 0:
         raise ConfigError(f"--queue must be 0 or more, not {options.queue}.")
+    if not options.upload_seconds > 0:
+        raise ConfigError(f"--upload_seconds must be over 0, not {options.upload_seconds:g}.")
 
     with (
         _listen(options.host, options.port) as listener,
         load_predictor(options, cache=False) as predictor,
     ):
         # Imported here, so that a wrong call is refused without waiting for them.
-        import uvicorn
-
         from docgraph.service.app import create_app
+        from docgraph.service.server import Server
 
         address, port = listener.getsockname()[:2]
         local = is_loopback(address)
         if not local:
             log.warning("Anyone who can reach %s can use this server: it has no login.", address)
         names = [name.lower() for name in (options.host, *options.allow_host)]
-        app = create_app(predictor, options.queue, names if local or options.allow_host else None)
-        server = uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False))
+        hosts = names if local or options.allow_host else None
+        server = Server(create_app(predictor, options.queue, hosts, options.upload_seconds))
         # uvicorn ends its requests and then passes the signal on; the workers must be closed too.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         host = f"[{address}]" if ":" in address else address

@@ -4,10 +4,10 @@ import asyncio
 import logging
 import shutil
 import tempfile
+import traceback
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Literal
 
@@ -18,6 +18,7 @@ from starlette.datastructures import FormData, UploadFile
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
+from docgraph import __version__
 from docgraph.errors import DocgraphError
 from docgraph.export.json_lines import json_line
 from docgraph.inference.predictor import Predictor
@@ -25,7 +26,8 @@ from docgraph.reading.files import Source
 from docgraph.reading.pool import usable_cores
 from docgraph.records import Classification, Extraction, Failure, Record
 from docgraph.review.html import render
-from docgraph.service.gate import Gate, Refusal, too_large
+from docgraph.service.admission import Admission, Refusal
+from docgraph.service.gate import Gate, too_large
 
 log = logging.getLogger(__name__)
 
@@ -40,16 +42,17 @@ class Problem(BaseModel):
 
 
 _USAGE = "Send one file as the multipart field `file`, as `curl -F file=@a.pdf` does."
+_BUG = "A bug in docgraph stopped this request. Please report it, with the server's traceback."
 _FILE = {"type": "string", "format": "binary", "description": "A PDF, an image or a .txt file"}
 _FORM = {"type": "object", "required": ["file"], "properties": {"file": _FILE}}
 _REFUSALS: dict[int | str, dict[str, Any]] = {
     400: {"model": Problem, "description": "Not exactly one file, or an unknown Host"},
     403: {"model": Problem, "description": "Sent by a page of another site"},
-    408: {"model": Problem, "description": "The upload stalled"},
+    408: {"model": Problem, "description": "The upload was too slow"},
     413: {"model": Problem, "description": "The file is over the size limit"},
     422: {"model": Failure, "description": "The file cannot be read"},
-    500: {"model": Problem, "description": "The server lacks something, such as disk space"},
-    503: {"model": Problem, "description": "The queue is full; try again"},
+    500: {"model": Problem, "description": "A bug, or the server lacks something"},
+    503: {"model": Problem, "description": "The server is full or stopping; try again"},
 }
 
 
@@ -57,21 +60,17 @@ def create_app(
     predictor: Predictor,
     queue: int = 32,
     hosts: Collection[str] | None = (),
-    stall_seconds: float = 60,
+    upload_seconds: float = 60,
 ) -> FastAPI:
     """`queue` requests may wait for a worker. `hosts` adds to loopback's names; None allows all."""
     task, megabytes = predictor.model.task, predictor.options.limits.max_megabytes
-    workers = predictor.options.workers or usable_cores()
-    turns, threads = asyncio.Semaphore(workers), ThreadPoolExecutor(workers, "predicting")
+    admission = Admission((predictor.options.workers or usable_cores()) + queue, upload_seconds)
+    # A thread for every request: the pool gives their pages turns, so none waits for a whole file.
+    threads = ThreadPoolExecutor(admission.capacity, "predicting")
     # FastAPI's own documentation pages load their scripts from another site.
-    app = FastAPI(title="docgraph", version=version("docgraph"), docs_url=None, redoc_url=None)
-    app.add_middleware(
-        Gate,
-        hosts=hosts,
-        capacity=workers + queue,
-        max_megabytes=megabytes,
-        stall_seconds=stall_seconds,
-    )
+    app = FastAPI(title="docgraph", version=__version__, docs_url=None, redoc_url=None)
+    app.add_middleware(Gate, hosts=hosts, admission=admission, max_megabytes=megabytes)
+    app.state.admission = admission
 
     @app.get("/health", response_description="The model is loaded")
     async def health() -> Health:
@@ -92,10 +91,7 @@ def create_app(
         try:
             async with request.form(max_files=1, max_fields=16) as form:
                 upload = _upload(form, megabytes)
-                async with turns:
-                    if await request.is_disconnected():
-                        raise ClientDisconnect
-                    record = await asyncio.wrap_future(threads.submit(_read, predictor, upload))
+                record = await asyncio.wrap_future(threads.submit(_read, predictor, upload))
         except HTTPException as error:
             raise Refusal(400, f"{error.detail} {_USAGE}") from None
         except ClientDisconnect:
@@ -103,6 +99,11 @@ def create_app(
         except (DocgraphError, OSError) as error:
             log.error("%s", error)
             raise Refusal(500, str(error)) from None
+        except Refusal:
+            raise
+        except Exception:
+            log.error("A bug in predicting:\n%s", traceback.format_exc())
+            raise Refusal(500, _BUG) from None
         status = 422 if isinstance(record, Failure) else 200
         return Response(json_line(record), status, media_type="application/json")
 

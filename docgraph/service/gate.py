@@ -3,13 +3,15 @@
 import asyncio
 import ipaddress
 from collections.abc import Collection
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from docgraph.service.admission import Admission, Arrival, Refusal
 
 # Room for the boundaries and headers around an uploaded file.
 _FORM_BYTES = 64 * 1024
@@ -19,14 +21,6 @@ _HEADERS = [
     (b"x-content-type-options", b"nosniff"),
     (b"x-frame-options", b"DENY"),
 ]
-
-
-class Refusal(Exception):
-    """A request that gets a status and a cause, and no record."""
-
-    def __init__(self, status: int, cause: str) -> None:
-        super().__init__(cause)
-        self.status = status
 
 
 def too_large(megabytes: float) -> Refusal:
@@ -47,18 +41,13 @@ def is_loopback(host: str) -> bool:
 class Gate:
     """ASGI middleware. It counts a request from its first byte, so uploads are bounded too.
 
-    Args:
-        hosts: The names that the server answers to besides loopback's own, or None for any.
-        capacity: The most uploads at once, whether arriving, waiting or being read.
-        stall_seconds: How long an upload may pause.
+    `hosts` are the names that the server answers to besides loopback's own, or None for any.
     """
 
     app: ASGIApp
     hosts: Collection[str] | None
-    capacity: int
+    admission: Admission
     max_megabytes: float
-    stall_seconds: float
-    admitted: int = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -70,12 +59,8 @@ class Gate:
             self._check_names(headers)
             if uploads:
                 exchange.check_size(int(headers.get("content-length", 0)))
-                self._check_room()
-            self.admitted += uploads
-            try:
+            with self.admission.place(exchange.arrival) if uploads else nullcontext():
                 await self.app(scope, exchange.receive, exchange.send)
-            finally:
-                self.admitted -= uploads
         except Refusal as refusal:
             await exchange.refuse(refusal)
 
@@ -99,32 +84,22 @@ class Gate:
             return False
         return is_loopback(name) or name in (self.hosts or ())
 
-    def _check_room(self) -> None:
-        if self.admitted >= self.capacity:
-            raise Refusal(503, "The server is busy and its queue is full. Try again shortly.")
-
 
 class _Exchange:
     """One request's body and response."""
 
     def __init__(self, gate: Gate, receive: Receive, send: Send) -> None:
         self._gate, self._receive, self._send = gate, receive, send
-        self._size, self._arriving = 0, True
+        self._size, self.arrival = 0, Arrival(gate.admission.upload_seconds)
 
     def check_size(self, size: int) -> None:
         if size > self._gate.max_megabytes * 1e6 + _FORM_BYTES:
             raise too_large(self._gate.max_megabytes)
 
     async def receive(self) -> Message:
-        if not self._arriving:
+        if self.arrival.done:
             return await self._receive()
-        seconds = self._gate.stall_seconds
-        try:
-            async with asyncio.timeout(seconds):
-                message = await self._receive()
-        except TimeoutError:
-            raise Refusal(408, f"The upload paused for {seconds:g} s. Send it again.") from None
-        self._arriving = message.get("more_body", False)
+        message = await self.arrival.in_time(self._receive())
         self._size += len(message.get("body", b""))
         self.check_size(self._size)
         return message
@@ -143,7 +118,7 @@ class _Exchange:
         # Many clients read nothing until they have sent all. Closing now would show them a
         # broken connection and no cause, so the rest is taken and thrown away for a while.
         with suppress(TimeoutError):
-            async with asyncio.timeout(_LINGER_SECONDS):
-                while self._arriving:
-                    self._arriving = (await self._receive()).get("more_body", False)
+            async with asyncio.timeout(1 if self.arrival.cut else _LINGER_SECONDS):
+                while not self.arrival.done:
+                    self.arrival.done = not (await self._receive()).get("more_body", False)
         await self.send({"type": "http.response.body"})

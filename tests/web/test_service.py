@@ -1,21 +1,23 @@
 import json
 import os
+import select
 import socket
 import subprocess
 import threading
 import urllib.error
 import urllib.request
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from http.client import HTTPResponse
 
 import httpx
 import pytest
-import uvicorn
 from playwright.sync_api import expect
 
 from docgraph import load
 from docgraph.formats.limits import Limits
+from docgraph.service import admission
 from docgraph.service.app import create_app
+from docgraph.service.server import Server
 
 FORM = "multipart/form-data; boundary=edge"
 OPENING = b'--edge\r\nContent-Disposition: form-data; name="file"; filename="a.pdf"\r\n\r\n'
@@ -24,7 +26,7 @@ CLOSING = b"\r\n--edge--\r\n"
 
 @contextmanager
 def serving(predictor, **options):
-    server = uvicorn.Server(uvicorn.Config(create_app(predictor, **options), log_config=None))
+    server = Server(create_app(predictor, **options))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         address = f"http://127.0.0.1:{listener.getsockname()[1]}"
         thread = threading.Thread(target=server.run, args=([listener],))
@@ -128,11 +130,39 @@ def test_a_full_queue_refuses_and_health_still_answers(predictor, contract):
         assert client.post("/predict", files=upload).status_code == 200
 
 
-def test_a_stalled_upload_gives_up_its_place(predictor):
-    with serving(predictor, queue=0, stall_seconds=0.05) as client:
+def trickle(connection):
+    """Send a byte at a time, with no long pause, until the server answers."""
+    connection.sendall(OPENING)
+    while not select.select([connection], [], [], 0.02)[0]:
+        connection.sendall(b"x")
+    return answer_on(connection)
+
+
+def test_a_trickling_upload_gives_up_its_place(predictor):
+    with serving(predictor, queue=0, upload_seconds=0.3) as client:
         for _ in range(2):
-            with begun_upload(client, "Content-Length: 100") as connection:
-                assert answer_on(connection)[0] == 408
+            with begun_upload(client, "Content-Length: 3000") as connection:
+                status, body = trickle(connection)
+                assert (status, "--upload_seconds" in body["error"]) == (408, True)
+
+
+def test_a_slow_upload_makes_room_for_another(predictor, contract, monkeypatch):
+    monkeypatch.setattr(admission, "_GRACE_SECONDS", 0)
+    upload = {"file": ("a.pdf", contract.read_bytes())}
+    with (
+        serving(predictor, queue=0, upload_seconds=1000) as client,
+        begun_upload(client, "Content-Length: 3000") as slow,
+    ):
+        assert client.post("/predict", files=upload).status_code == 200
+        assert answer_on(slow)[0] == 408
+
+
+def test_stopping_waits_for_no_upload(predictor, monkeypatch):
+    monkeypatch.setattr(admission, "_GRACE_SECONDS", 0)
+    with ExitStack() as later:
+        with serving(predictor, upload_seconds=1000) as client:
+            slow = later.enter_context(begun_upload(client, "Content-Length: 3000"))
+        assert answer_on(slow) == (503, {"error": "The server is stopping. Send the file again."})
 
 
 @pytest.mark.parametrize(
