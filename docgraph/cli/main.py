@@ -6,10 +6,11 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-from importlib.metadata import version
 
+from docgraph import __version__
 from docgraph.environment import library_environment
 from docgraph.errors import ConfigError, DocgraphError
+from docgraph.installation import needing_full_install
 from docgraph.messages import show_log
 
 # Each command's module has `run(command, arguments)`, and is imported only when it is called.
@@ -42,14 +43,15 @@ def run(arguments: Sequence[str]) -> int:
     show_log()
     command, *rest = arguments or [""]
     if command in ("-h", "--help", "--version"):
-        print(version("docgraph") if command == "--version" else usage())
+        print(__version__ if command == "--version" else usage())
         return 0
     try:
         if command not in COMMANDS:
             problem = f"There is no command {command!r}." if command else "Name a command."
             raise ConfigError(f"{problem}\n{usage()}")
-        module = importlib.import_module(f"docgraph.cli.{COMMANDS[command][0]}")
-        return module.run(command, rest)
+        with needing_full_install(f"This use of `docgraph {command}`"):
+            module = importlib.import_module(f"docgraph.cli.{COMMANDS[command][0]}")
+            return module.run(command, rest)
     except DocgraphError as error:
         log.error("%s", error)
         return error.exit_status

@@ -8,10 +8,10 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
-from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from docgraph import __version__
 from docgraph.cli.options import (
     add_input_options,
     add_model_options,
@@ -70,7 +70,7 @@ def _write(
 
     # All that could change a record, besides the file itself and its words file.
     name = cache_key(
-        version("docgraph"),
+        __version__,
         model_digest(Path(options.model)),
         predictor.model.device.type,
         options.password,

@@ -5,13 +5,13 @@ import os
 import shutil
 import tempfile
 from dataclasses import replace
-from importlib.metadata import version
 from pathlib import Path
 
 import safetensors.torch
 from safetensors import SafetensorError
 from torch import Tensor
 
+from docgraph import __version__
 from docgraph.components import describe, rebuild
 from docgraph.errors import ConfigError, ModelError
 from docgraph.inference.classifier import Classifier
@@ -49,7 +49,7 @@ def _write(model: Model, folder: Path) -> None:
         reader = replace(reader, layout=reader.layout.bundle(folder))
     manifest = {
         "format_version": FORMAT_VERSION,
-        "docgraph_version": version("docgraph"),
+        "docgraph_version": __version__,
         "task": model.task,
         **model.save(folder),
         "reader": describe(reader),
