@@ -10,6 +10,7 @@ from docgraph.export.columns import Cell, Columns
 from docgraph.export.destination import replacing
 from docgraph.export.json_lines import escaped, json_line
 from docgraph.records import Record
+from docgraph.spreadsheets import guarded
 
 SUFFIXES = (".jsonl", ".csv", ".xlsx")
 
@@ -36,8 +37,7 @@ def write_records(records: Iterable[Record], out: Path, columns: Columns, scratc
 
 def _csv_cell(cell: Cell) -> Cell:
     if isinstance(cell, str):
-        # A spreadsheet would run such a text as a formula.
-        return "'" * cell.startswith(("=", "+", "-", "@")) + escaped(cell)
+        return guarded(escaped(cell))
     if isinstance(cell, bool):
         return str(cell).lower()
     return f"{cell:f}" if isinstance(cell, Decimal) else cell

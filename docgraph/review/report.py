@@ -15,12 +15,13 @@ from docgraph.records import Extraction, Failure, Record
 from docgraph.review.html import render
 from docgraph.review.report_pages import describe_pages, pictures
 from docgraph.review.report_pictures import LONGEST_SIDE, Picture
+from docgraph.review.rules import RULES
 
 # By default the documents share about so many pictures, which a browser opens in seconds.
 _PICTURES = 1000
 _LEAST_PICTURES = 2
 _SCRIPTS = (
-    *("notation", "state", "storage", "dialog", "labels", "csv", "loading"),
+    *("notation", "guard", "state", "storage", "dialog", "labels", "csv", "loading"),
     *("pages", "selection", "panel", "list", "matrix", "main"),
 )
 
@@ -75,6 +76,7 @@ def write_report(
     about = {
         "fields": [field.model_dump() for field in fields],
         "classes": classes,
+        "rules": RULES,
         "global_node": getattr(model.builder, "global_node", False),
     }
     scripts = [f"report/{name}.js" for name in _SCRIPTS]

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Sequence
 
+from docgraph.spreadsheets import guarded
 from docgraph.sweeps.summary import BY_PART, TITLES, Row, Spread, Summary
 
 COST_COLUMNS = {
@@ -116,5 +117,4 @@ def csv_text(summary: Summary) -> str:
 
 
 def _no_formula(cell: Cell) -> Cell:
-    runs_as_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{cell}" if runs_as_formula else cell
+    return guarded(cell) if isinstance(cell, str) else cell

@@ -1,9 +1,4 @@
-import json
-import random
 import shutil
-from decimal import Decimal
-from importlib.resources import files
-from itertools import product
 from pathlib import Path
 
 import pypdfium2
@@ -13,9 +8,7 @@ from playwright.sync_api import expect
 from docgraph.datasets.classification import load_classification
 from docgraph.datasets.extraction import load_extraction
 from docgraph.datasets.splitting import SplitSettings
-from docgraph.datasets.tables.table import read_table
 from docgraph.document import Box, Document, Page
-from docgraph.fields.schema import Field
 from docgraph.formats.segments import segment_from_text
 from docgraph.graphs.line_graph import LineGraphBuilder
 from docgraph.review.report import folder_class
@@ -210,63 +203,6 @@ def test_a_class_is_corrected_and_counted(
     examples = examples_of(load_classification(data, SplitSettings()))
     assert examples.pop("note.txt").label == chosen
     assert [each.label == each.source.path.parent.name for each in examples.values()] == [True] * 10
-
-
-def through_the_table(page, folder, field, cells, predicted=False):
-    """What the table's reader gets for each list of texts, by way of the report's own code."""
-    scripts = files("docgraph.review") / "static/report"
-    source = "".join((scripts / name).read_text("utf-8") for name in ("notation.js", "labels.js"))
-    table = page.evaluate(
-        f"""([field, cells, predicted]) => {{
-          {source}
-          const [fields, sorting, textsOf] = [[field], false, (texts) => texts];
-          const one = (value) => predicted ? settleValue(field, {{value}}) : settle(field, value);
-          const record = {{file: "a.pdf"}};
-          return labelTable(cells.map((texts) => ({{record, values: [texts.map(one)]}})));
-        }}""",
-        [json.loads(field.model_dump_json()), cells, predicted],
-    )
-    (folder / "labels.csv").write_text(table, "utf-8")
-    return [row.values.get(field.name, ()) for row in read_table(folder / "labels.csv").rows]
-
-
-def test_awkward_texts_come_back_as_they_were(page, tmp_path):
-    texts = ["[1]", '["a', "[]", "'=x", "'x", "-", "@a", "a;b", 'a,"b"', "NA", "007", "甲\\乙"]
-    cells = [[], texts, *([text] for text in texts)]
-    field = Field(name="-name")
-    assert through_the_table(page, tmp_path, field, cells) == [tuple(cell) for cell in cells]
-    refused = ["#N/A", "#REF!", "#####", "1.23E+11", "1,5e-01"]
-    [read] = through_the_table(page, tmp_path, field, [refused])
-    assert list(map(field.label_key, read)) == list(map(field.text_key, refused))
-
-
-@pytest.mark.parametrize("order", ["DMY", "MDY", "YMD"])
-def test_a_date_means_the_same_in_every_notation(page, tmp_path, order):
-    rng, field = random.Random(0), Field(name="day", type="date", date_order=order)
-    texts = ["2018-03-04", "4 March 2018", "20180304", "03042018", "Mon 03/04/18 10:30", "2018/3/4"]
-    for _ in range(300):
-        parts = [f"{rng.randint(1, 31):0{rng.randint(1, 2)}}" for _ in range(2)]
-        texts.append(rng.choice("/.- ").join([*parts, rng.choice(["2018", "05", "68", "69"])]))
-    texts = [text for text in texts if field.read(text)]
-    read = through_the_table(page, tmp_path, field, [[text] for text in texts])
-    for (text, [cell]), table in product(zip(texts, read, strict=True), ("DMY", "MDY", "YMD")):
-        other = Field(name="day", type="date", label_date_order=table)
-        assert other.read_label(cell) == field.read(text), text
-
-
-@pytest.mark.parametrize("mark", ".,")
-def test_an_amount_means_the_same_in_every_notation(page, tmp_path, mark):
-    field = Field(name="sum", type="amount", decimal_mark=mark)
-    wholes = ["0", "1", "45", "1234", "-12", "$7", "1 209", "1.209", "1,209", "1'209"]
-    parts = product(wholes, ".,", ["5", "50", "250", "000", "2500"], ["", " €", " million", "万"])
-    texts = [text for text in map("".join, parts) if field.read(text)]
-    values = [field.read(text) for text in texts]
-    typed = through_the_table(page, tmp_path, field, [[text] for text in texts])
-    predicted = through_the_table(page, tmp_path, field, [[each] for each in values], True)
-    for text, value, *cells in zip(texts, values, typed, predicted, strict=True):
-        for [cell], table in product(cells, ".,"):
-            other = Field(name="sum", type="amount", label_decimal_mark=table)
-            assert Decimal(other.read_label(cell) or "NaN") == Decimal(value), (text, cell)
 
 
 def test_an_edge_across_a_page_break_is_on_both_pages():

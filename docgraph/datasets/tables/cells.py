@@ -7,12 +7,12 @@ from decimal import Decimal
 from typing import Any
 
 from docgraph.formats.plain_text import INVISIBLE
+from docgraph.spreadsheets import SPREADSHEET_ERROR
 
 # How a list starts, or one that was meant to be. "[Draft] Supply" and "[1] Supply" are texts.
 _LIST = re.compile(
     r"""\[\s*(["'“”‘’„{]|\]$|(-?(0|[1-9]\d*)(\.\d+)?|null|NaN|true|false)\s*(,.*)?\]$)""", re.S
 )
-_SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!|#{3,})")
 _SCIENTIFIC = re.compile(r"-?\d[.,](?P<decimals>\d+)[Ee](?P<exponent>[+-]\d\d)")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -76,7 +76,7 @@ def _value(item: object) -> str:
     if isinstance(item, list | dict):
         raise ValueError("it holds an object or a nested list. Write a text, or a list of texts")
     text = tidy(str(item).lower() if isinstance(item, bool) else str(item))
-    if _SPREADSHEET_ERROR.fullmatch(text):
+    if SPREADSHEET_ERROR.fullmatch(text):
         raise ValueError(
             f"it holds the spreadsheet error {text}. Type the value, or leave it empty"
         )

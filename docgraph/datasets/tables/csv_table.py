@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,10 +9,9 @@ from pathlib import Path
 from docgraph.datasets.tables.grid import HEADER_WITHIN, Record, grid_records, is_header, no_header
 from docgraph.datasets.tables.text import MAX_ROWS, read_text, too_large
 from docgraph.errors import DataError
+from docgraph.spreadsheets import unguarded
 
 SEPARATORS = ",;\t|"
-# Our own exports put an apostrophe before what a spreadsheet would run as a formula.
-_GUARD = re.compile(r"^'(?=[=+\-@])")
 
 
 def read_csv(path: Path) -> Iterator[Record]:
@@ -26,7 +24,7 @@ def read_csv(path: Path) -> Iterator[Record]:
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
         for number, cells in enumerate(reader, first):
             if any(cell.strip() for cell in cells):
-                rows.append((number, [_GUARD.sub("", cell) for cell in cells]))
+                rows.append((number, [unguarded(cell) for cell in cells]))
             if len(rows) > MAX_ROWS + 1:
                 raise too_large(path, f"{MAX_ROWS:,} rows")
     except csv.Error as error:

@@ -13,8 +13,8 @@ from docgraph.fields.values.numerals import CHINESE_DIGIT, ORDINAL, chinese_digi
 DateOrder = Literal["DMY", "MDY", "YMD"]
 
 _LONGEST = 80
-_YEARS = range(1800, 2200)
-_FIRST_TWO_DIGIT_YEAR = 1969  # as in POSIX
+YEARS = range(1800, 2200)
+FIRST_TWO_DIGIT_YEAR = 1969  # as in POSIX
 _LANGUAGES = ("en", "de", "fr", "es", "it", "pt", "nl", "id", "ms", "sv", "da", "pl", "ru", "tr")
 
 # A day's suffix, as in 3rd, 1er and 1º, must not take the start of "October" or "stycznia".
@@ -117,10 +117,10 @@ def _iso(year_text: str, month_text: str, day_text: str | None) -> str | None:
         return None
     year = int(year_text)
     if len(year_text) == 2:
-        year = _FIRST_TWO_DIGIT_YEAR + (year - _FIRST_TWO_DIGIT_YEAR) % 100
+        year = FIRST_TWO_DIGIT_YEAR + (year - FIRST_TWO_DIGIT_YEAR) % 100
     month, day = (number_value(text.lstrip("零") or "0") for text in (month_text, day_text or "1"))
     try:
         date = datetime.date(year, int(month or 0), int(day or 0))
     except ValueError:
         return None
-    return date.isoformat()[: 10 if day_text else 7] if year in _YEARS else None
+    return date.isoformat()[: 10 if day_text else 7] if year in YEARS else None

@@ -21,7 +21,7 @@ function* csvRows(text, separator) {
   for (let [cells, number] = [[], 1]; cell.lastIndex < text.length || cells.length;) {
     const match = cell.exec(text);
     if (!match) throw new TableError(`Row ${number} has a quotation mark that is not closed.`);
-    cells.push((match[1]?.replaceAll('""', '"') ?? match[2]).replace(/^'(?=[=+\-@])/, ""));
+    cells.push(unguarded(match[1]?.replaceAll('""', '"') ?? match[2]));
     if (match[3] === separator) continue;
     yield { number, cells, ended: Boolean(match[3]) };
     [cells, number] = [[], number + 1];

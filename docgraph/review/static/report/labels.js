@@ -2,22 +2,25 @@
 
 // The reader refuses what looks like a spreadsheet's error or its rounded number. Labels are
 // compared without their spaces, so one more lets such a text through as the same value.
+const SPREADSHEET_ERROR = new RegExp(`^(?:${rules.spreadsheet_error})$`);
 const unlikeSpreadsheet = (text) =>
-  text.replace(/^#(?=N\/A$|[A-Z/0]+[!?]$|#{3,}$)|^-?\d[.,]\d+(?=[Ee][+-]\d\d$)/, "$& ");
+  text.replace(SPREADSHEET_ERROR.test(text) ? "#" : /^-?\d[.,]\d+(?=[Ee][+-]\d\d$)/, "$& ");
+
+const looksGuarded = (text) => unguarded(text) !== text;
 
 function labelCell(texts) {
   const safe = texts.map(unlikeSpreadsheet);
   // Alone in its cell, such a text would be read as a list, or lose its apostrophe.
-  const needsList = safe.length > 1 || /^(\[|'[=+\-@])/.test(safe[0] ?? "");
+  const needsList = safe.length > 1 || safe.some((text) => text.startsWith("[") || looksGuarded(text));
   return needsList ? JSON.stringify(safe) : (safe[0] ?? "");
 }
 
-const csvCell = (text) => `"${text.replace(/^(?=[=+\-@])/, "'").replaceAll('"', '""')}"`;
+const csvCell = (text) => `"${guarded(text).replaceAll('"', '""')}"`;
 
 function labelTable(chosen) {
   const header = ["file", ...(sorting ? ["label"] : fields.map((field) => field.name))];
   const rows = chosen.map((doc) => [
-    doc.record.file.replace(/^(?='[=+\-@])/, "./"),
+    (looksGuarded(doc.record.file) ? "./" : "") + doc.record.file,
     ...(sorting ? [[doc.label]] : doc.values.map(textsOf)).map(labelCell),
   ]);
   // Without the byte order mark, Excel takes UTF-8 for its local code page.

@@ -1,17 +1,19 @@
 // `fit` learns a table's day order and decimal mark from the table, so a value is safe only in a
 // form that every notation reads alike. What can be read in two ways is read here as the field's
-// pages write it, by the rules of fields/values/dates.py and fields/values/numerals.py.
+// pages write it, by the rules of fields/values/dates.py and fields/values/numerals.py. There is no
+// Python to ask when a user types, so tests/web/test_notation.py puts the same cases to both.
 
 const NUMERIC_DATE =
-  /(?<![\d./:-])(\d\d?) ?[-/. ] ?(\d\d?) ?[-/. ] ?(\d{4}|\d\d)(?!\d)|(?<!\d)(\d\d)(\d\d)(\d{4})(?!\d)/;
+  /(?<![\d./:-])(?:(\d\d?) ?[-/.] ?(\d\d?) ?[-/.] ?(\d{4}|\d\d)|(\d\d?) (\d\d?) (\d{4}))(?!\d)|(?<!\d)(\d\d)(\d\d)(\d{4})(?!\d)/;
 const TWO_WAY_NUMBER = /(?<![\d.,'’]|\d )([1-9]\d*) ?([.,]) ?(\d{3,})(?![.,'’]?\d)/;
 
 const tidy = (text) => text.normalize("NFC").replace(/\s+/g, " ").trim();
 
 function isoDate(year, month, day) {
-  const full = year.length === 2 ? 1969 + ((Number(year) + 31) % 100) : Number(year);
+  const { first_two_digit_year: pivot, years: [earliest, end] } = rules;
+  const full = year.length === 2 ? pivot + ((Number(year) + 100 - (pivot % 100)) % 100) : Number(year);
   const date = new Date(Date.UTC(full, month - 1, day));
-  const real = date.getUTCMonth() === month - 1 && full >= 1800 && full < 2200;
+  const real = date.getUTCMonth() === month - 1 && full >= earliest && full < end;
   return real ? date.toISOString().slice(0, 10) : null;
 }
 
@@ -21,7 +23,7 @@ function settleDate(text, order) {
   const [first, second, third] = match.slice(1).filter(Boolean);
   const readings = [isoDate(third, second, first), isoDate(third, first, second)];
   if (order !== "DMY") readings.reverse();
-  if (match[4]) {
+  if (match[7]) {
     readings.unshift(isoDate(first + second, third.slice(0, 2), third.slice(2)));
   } else if (order === "YMD" && first.length === 2 && third.length === 2) {
     readings.unshift(isoDate(first, second, third));

@@ -1,7 +1,7 @@
 // The documents, and what the user has done to them.
 
 const about = JSON.parse(byId("about").textContent);
-const { fields, classes } = about;
+const { fields, classes, rules } = about;
 const sorting = classes.length > 0;
 
 const COLOURS = [
