@@ -10,6 +10,9 @@ if TYPE_CHECKING:
     from docgraph.training.run_folder import RunFolder
 
 
+__version__ = "0.1.0"
+
+
 def fit(*configs: str | Path, flags: Sequence[str] = (), **settings: Any) -> "RunFolder":
     """Train a model, or go on with the fit in `run_dir`. The result's `model` is its folder.
 
@@ -26,8 +29,6 @@ def fit(*configs: str | Path, flags: Sequence[str] = (), **settings: Any) -> "Ru
         from docgraph.training import fitting
 
         return fitting.fit(call)
-
-__version__ = "0.1.0"
 
 
 def load(
