@@ -52,13 +52,16 @@ def load(
         limits: The largest files to accept.
         trust_code: Allow the model to name classes from outside docgraph.
     """
-    # Imported here, since torch takes seconds to import and `docgraph --help` has no use for it.
-    from docgraph.formats.limits import Limits
-    from docgraph.inference.model_folder import load_model
-    from docgraph.inference.predictor import Predictor
-    from docgraph.reading.options import ReadOptions
+    from docgraph.reading.workers.head_start import head_start
 
-    options = ReadOptions(
-        password=password, limits=limits or Limits(), workers=workers, cache=cache
-    )
-    return Predictor(load_model(Path(folder), trust_code), options, device)
+    with head_start():
+        # Imported here, beside the worker's own imports, and not for `docgraph --help`.
+        from docgraph.formats.limits import Limits
+        from docgraph.inference.model_folder import load_model
+        from docgraph.inference.predictor import Predictor
+        from docgraph.reading.options import ReadOptions
+
+        options = ReadOptions(
+            password=password, limits=limits or Limits(), workers=workers, cache=cache
+        )
+        return Predictor(load_model(Path(folder), trust_code), options, device)

@@ -5,8 +5,6 @@ import pkgutil
 import typing
 from typing import Any, Self, TypeVar
 
-from pydantic import TypeAdapter
-
 from docgraph.errors import ModelError
 
 Settings = TypeVar("Settings")
@@ -58,6 +56,9 @@ def _rebuild_value(hint: Any, data: Any, trust_code: bool) -> Any:
             issubclass(option, Component) or dataclasses.is_dataclass(option)
         ):
             return None if data is None else rebuild(option, data, trust_code)
+    # Imported here, since a reading process starts sooner without it.
+    from pydantic import TypeAdapter
+
     return TypeAdapter(hint).validate_python(data)
 
 

@@ -6,12 +6,14 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 from docgraph import __version__
 from docgraph.environment import library_environment
 from docgraph.errors import ConfigError, DocgraphError
 from docgraph.installation import needing_full_install
 from docgraph.messages import show_log
+from docgraph.reading.workers.head_start import head_start
 
 # Each command's module has `run(command, arguments)`, and is imported only when it is called.
 COMMANDS = {
@@ -27,6 +29,8 @@ COMMANDS = {
     "sample": ("sample", "Write generated documents with labels, to try things"),
     "cache": ("cache", "Show or clear the cache"),
 }
+# A worker starts at once for these, and imports while this process does.
+_READING = ("predict", "read", "report", "serve")
 
 log = logging.getLogger("docgraph")
 
@@ -49,7 +53,8 @@ def run(arguments: Sequence[str]) -> int:
         if command not in COMMANDS:
             problem = f"There is no command {command!r}." if command else "Name a command."
             raise ConfigError(f"{problem}\n{usage()}")
-        with needing_full_install(f"This use of `docgraph {command}`"):
+        worker = head_start() if command in _READING else nullcontext()
+        with needing_full_install(f"This use of `docgraph {command}`"), worker:
             module = importlib.import_module(f"docgraph.cli.{COMMANDS[command][0]}")
             return module.run(command, rest)
     except DocgraphError as error:

@@ -26,10 +26,11 @@ class Limits:
             if value <= 0:
                 raise ConfigError(f"The limit {name} must be above 0, not {value}.")
 
-    def check_bytes(self, count: int) -> None:
+    def check_bytes(self, count: int, so_far: bool = False) -> None:
         if count > self.max_megabytes * 1e6:
+            size = f"{'at least ' * so_far}{count / 1e6:,.1f} MB"
             raise DocumentError(
-                f"The file has {count / 1e6:,.1f} MB, over the limit of {self.max_megabytes:g}; "
+                f"The file has {size}, over the limit of {self.max_megabytes:g}; "
                 "split it, or raise max_megabytes."
             )
 

@@ -5,8 +5,6 @@ import math
 import re
 from pathlib import Path
 
-import charset_normalizer
-
 from docgraph.document import Box, Page, Region, Segment
 from docgraph.errors import DocumentError
 from docgraph.formats.limits import Limits
@@ -22,6 +20,9 @@ INVISIBLE = re.compile(
 
 def read_text(path: Path) -> str:
     """The text of a table, a text file or a words file, with its line ends as they are."""
+    # Imported here, since most runs read no such file.
+    import charset_normalizer
+
     readings = charset_normalizer.from_bytes(
         path.read_bytes(),
         # Given every encoding to choose from, it gets short texts wrong.

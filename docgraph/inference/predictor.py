@@ -1,7 +1,7 @@
 """Running a model folder on files."""
 
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -12,14 +12,13 @@ from docgraph.document import Document
 from docgraph.errors import ConfigError, DocumentError
 from docgraph.graphs.builder import Reading
 from docgraph.inference.model import Model
+from docgraph.reading.copies import Copies, Input, as_inputs
 from docgraph.reading.files import Source
 from docgraph.reading.inputs import find_inputs
 from docgraph.reading.looks import Look
 from docgraph.reading.options import DEFAULT_OPTIONS, ReadOptions
 from docgraph.reading.pool import ReadingPool
 from docgraph.records import Failure, Record
-
-Paths = str | Path | Iterable[str | Path]
 
 
 class Outcome(NamedTuple):
@@ -40,12 +39,25 @@ class Predictor:
         # Threads read side by side, but take turns at the model: tokenizers are not thread-safe.
         self._turn = threading.Lock()
 
-    def predict(self, paths: Paths, words: str | Path | None = None) -> Iterator[Record]:
-        """Yield a record for each file, in order; folders are walked. `words` holds OCR files."""
-        sources = find_inputs([paths] if isinstance(paths, str | Path) else paths, words)
-        return (outcome.record for outcome in self.examine(sources))
+    def predict(
+        self, paths: Input | Iterable[Input], words: str | Path | None = None
+    ) -> Iterator[Record]:
+        """Yield a record for each file, in order.
 
-    def examine(self, sources: Iterable[Source], looks: Sequence[Look] = ()) -> Iterator[Outcome]:
+        Args:
+            paths: Files, folders to walk, bytes and open binary files; one, or any number.
+            words: A folder of your own OCR files.
+        """
+        with closing(Copies(self.pool.new_folder, self.options.limits)) as copies:
+            sources = map(copies.named, find_inputs(copies.paths(as_inputs(paths)), words))
+            with closing(self.examine(sources)) as outcomes:
+                for source, _, record in outcomes:
+                    copies.remove(source.path)
+                    yield record
+
+    def examine(
+        self, sources: Iterable[Source], looks: Sequence[Look] = ()
+    ) -> Generator[Outcome, None, None]:
         """As `predict`, with the document that each record was made from, and these sights."""
         with closing(self.pool.read(sources, [*self.model.builder.looks, *looks])) as readings:
             for source, document in readings:

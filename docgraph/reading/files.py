@@ -24,6 +24,8 @@ class Source:
     name: str = ""
     # Why `words` must not be taken for this file's.
     words_fault: str | None = None
+    # Why it is not to be read at all.
+    fault: str | None = None
 
     def __post_init__(self) -> None:
         if not self.name:

@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Generator, Iterable, Sequence
+from pathlib import Path
 from typing import Self
 
 from docgraph.document import Document
@@ -13,8 +14,9 @@ from docgraph.reading.options import DEFAULT_OPTIONS, ReadOptions
 from docgraph.reading.reader import Reader
 from docgraph.reading.sights import Sights
 from docgraph.reading.slot import Slot
-from docgraph.reading.task import FileTask, Request
 from docgraph.reading.workers.crew import Call, Crew, usable_cores
+from docgraph.reading.workers.head_start import crew_of
+from docgraph.reading.workers.task import FileTask, Request
 
 __all__ = ["ReadingPool", "usable_cores"]
 
@@ -26,12 +28,9 @@ _FILES_AHEAD_A_WORKER = 8
 class ReadingPool:
     """Workers start when pages need them, and serve until `close`. Threads may share a pool."""
 
-    def __init__(
-        self, reader: Reader, options: ReadOptions = DEFAULT_OPTIONS, crew: Crew | None = None
-    ) -> None:
-        """`crew` is one that was started early, before the reader was known."""
+    def __init__(self, reader: Reader, options: ReadOptions = DEFAULT_OPTIONS) -> None:
         self.reader, self.options = reader, options
-        self._crew = crew or Crew(options.workers)
+        self._crew = crew_of(options.workers)
         self._lock = threading.Lock()
 
     def __enter__(self) -> Self:
@@ -55,6 +54,10 @@ class ReadingPool:
     def spare_cores(self) -> int:
         """The cores on which no worker is reading right now."""
         return max(usable_cores() - self._crew.running, 0)
+
+    def new_folder(self) -> Path:
+        """A temporary folder that goes when the workers do, even if this process is killed."""
+        return self._own_crew().scratch.new_folder()
 
     def read(
         self,

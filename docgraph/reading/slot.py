@@ -25,6 +25,8 @@ class Slot:
     """One source's place in the cache. Making it refuses a file that is missing or too large."""
 
     def __init__(self, source: Source, settings: object, options: ReadOptions) -> None:
+        if source.fault:
+            raise DocumentError(source.fault)
         self._options = options
         self.source = source = source.absolute()
         with file_errors(source.path, source.words):

@@ -14,8 +14,8 @@ from docgraph.reading.workers.process import Worker
 from docgraph.reading.workers.scratch import Scratch
 
 if TYPE_CHECKING:
-    from docgraph.reading.desk import Order, Reply
-    from docgraph.reading.task import FileTask
+    from docgraph.reading.workers.orders import Order, Reply
+    from docgraph.reading.workers.task import FileTask
 
 # What a call may hold of the files that it has not come to yet.
 _MOST_BYTES_AHEAD = 64_000_000

@@ -18,7 +18,7 @@ from docgraph.reading.faults import explain
 from docgraph.reading.workers.process import Message, send
 
 if TYPE_CHECKING:
-    from docgraph.reading.desk import Desk
+    from docgraph.reading.workers.desk import Desk
 
 # With no order for this long, it closes the user's files.
 _SECONDS_IDLE = 0.25
@@ -35,9 +35,8 @@ def serve(parent: int) -> None:
     threading.Thread(target=_watch, args=(parent,), daemon=True).start()
     try:
         with suppress(EOFError, BrokenPipeError):
-            # Imported here, where what they print does no harm, and ahead of the first order.
-            import docgraph.reading.reader  # noqa: F401
-            from docgraph.reading.desk import Desk
+            # Imported here, where what it prints does no harm, and ahead of the first order.
+            from docgraph.reading.workers.desk import Desk
 
             desk = Desk()
             send(replies, ("ready", None))

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from docgraph.document import Document
 from docgraph.errors import DocumentError, FileChangedError
-from docgraph.reading.desk import Opened, Order, PageRead, Reply
 from docgraph.reading.faults import explain
 from docgraph.reading.files import Source
 from docgraph.reading.looks import Look
@@ -17,6 +16,7 @@ from docgraph.reading.options import ReadOptions
 from docgraph.reading.packing import pack, unpack
 from docgraph.reading.sights import Sights
 from docgraph.reading.slot import Slot
+from docgraph.reading.workers.orders import Opened, Order, PageRead, Reply
 
 if TYPE_CHECKING:
     from docgraph.reading.reader import Reader

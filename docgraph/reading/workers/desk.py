@@ -4,7 +4,6 @@ import pickle
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
 
 from docgraph.document import Page
 from docgraph.errors import FileChangedError
@@ -15,47 +14,13 @@ from docgraph.formats.plain_text import read_plain_text
 from docgraph.formats.words.supplied import SuppliedPage
 from docgraph.reading.canvas import Canvas
 from docgraph.reading.faults import file_errors
-from docgraph.reading.looks import Look
-from docgraph.reading.options import ReadOptions
 from docgraph.reading.packing import pack, unpack
-
-if TYPE_CHECKING:
-    from docgraph.reading.reader import Reader
+from docgraph.reading.page_reading import read_page
+from docgraph.reading.workers.orders import Opened, Order, PageDone, PageRead, Reply
 
 # An order is left unfinished after this long, so that other callers get their turn.
 _SECONDS_A_TURN = 0.05
 _MOST_OPEN = 3
-
-
-class Order(NamedTuple):
-    # Tells this reading of the file from any other.
-    token: int
-    reader: "Reader"
-    path: Path
-    words: Path | None
-    options: ReadOptions
-    looks: tuple[Look, ...]
-    # By index: the packed page if it is only to be drawn, or None if it is to be read.
-    pages: dict[int, bytes | None]
-
-
-class Opened(NamedTuple):
-    pages: int
-    encrypted: bool
-
-
-class PageRead(NamedTuple):
-    page: int
-    packed: bytes
-
-
-class PageDone(NamedTuple):
-    page: int
-    # Pickled, by the look's place in the order.
-    sights: dict[int, bytes]
-
-
-Reply = Opened | PageRead | PageDone
 
 
 class _OpenFile:
@@ -80,7 +45,7 @@ class _OpenFile:
         if packed := order.pages[index]:
             page = unpack(packed)
         else:
-            page = order.reader.page(canvas, self._supplied(self.file, order.words, index))
+            page = read_page(order.reader, canvas, self._supplied(self.file, order.words, index))
             yield PageRead(index, pack(page))
         sights = {
             place: pickle.dumps(look.take(canvas.upright(page, look.side_for(page)), page))
