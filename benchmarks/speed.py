@@ -26,9 +26,8 @@ from lightning import Trainer
 from docgraph.configs import Call
 from docgraph.encoders.timm_crops import TimmCrops
 from docgraph.formats.page_file import open_pages
-from docgraph.graphs.builder import Reading
 from docgraph.graphs.region_graph import RegionGraph
-from docgraph.inference.model import Model
+from docgraph.inference.model import Model, Reading
 from docgraph.inference.model_folder import load_model
 from docgraph.reading.files import Source, find_documents
 from docgraph.reading.options import ReadOptions

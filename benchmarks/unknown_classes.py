@@ -11,7 +11,7 @@ from statistics import mean
 from sklearn.metrics import roc_auc_score
 
 from docgraph.cli.main import run
-from docgraph.graphs.builder import Reading
+from docgraph.inference.model import Reading
 from docgraph.inference.model_folder import load_model
 from docgraph.reading.files import find_documents
 

@@ -45,7 +45,8 @@ def load(
 
     Args:
         folder: A run's `model` folder, or a copy of it.
-        device: A torch device. By default a GPU if there is one, or else the CPU.
+        device: A torch device. By default an exported network runs on the CPU, without torch,
+            and any other on a GPU if there is one.
         password: Opens encrypted PDFs.
         workers: Reading processes. By default one a core.
         cache: Keep what is read in the cache, so that a file is read once.
@@ -64,4 +65,4 @@ def load(
         options = ReadOptions(
             password=password, limits=limits or Limits(), workers=workers, cache=cache
         )
-        return Predictor(load_model(Path(folder), trust_code), options, device)
+        return Predictor(load_model(Path(folder), trust_code, device), options)

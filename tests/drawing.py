@@ -7,8 +7,8 @@ from reportlab.pdfgen.canvas import Canvas
 from docgraph.document import Box, Document, Page
 from docgraph.fields.tokens import Tokens
 from docgraph.formats.segments import segment_from_text
-from docgraph.graphs.builder import Reading
 from docgraph.graphs.line_graph import LineGraphBuilder
+from docgraph.inference.model import Reading
 from docgraph.reading.files import Source
 from docgraph.reading.lines import arrange
 

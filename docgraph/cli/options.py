@@ -34,7 +34,9 @@ def shard(text: str | None) -> slice:
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", help="a model folder, such as RUN/model")
-    parser.add_argument("--device", help="cpu, cuda or cuda:N; by default a GPU if there is one")
+    parser.add_argument(
+        "--device", help="cpu, cuda or cuda:N; default: cpu, but a GPU for a model that needs torch"
+    )
     parser.add_argument(
         "--trust_code", action="store_true", help="let the model name classes of other packages"
     )

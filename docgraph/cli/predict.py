@@ -72,7 +72,7 @@ def _write(
     name = cache_key(
         __version__,
         model_digest(Path(options.model)),
-        predictor.model.device.type,
+        predictor.model.back_end,
         options.password,
         asdict(predictor.options.limits),
     )

@@ -15,7 +15,7 @@ from docgraph.cli.options import (
     shard,
 )
 from docgraph.cli.tally import Tally
-from docgraph.components import rebuild
+from docgraph.components import describe, rebuild
 from docgraph.document import Document
 from docgraph.errors import ConfigError, DocumentError, ModelError
 from docgraph.export.destination import own_outputs
@@ -62,9 +62,9 @@ def run(command: str, arguments: Sequence[str]) -> int:
 
 
 def _reader(options: argparse.Namespace) -> Reader:
-    engine: object = {"class_path": _ENGINES.get(options.ocr.lower(), options.ocr), "init_args": {}}
+    engine: object = {"class_path": _ENGINES.get(options.ocr.lower(), options.ocr), "settings": {}}
     try:
-        settings = {"ocr": engine}
+        settings = describe(Reader()) | {"ocr": engine}
         for field in _PLAIN_SETTINGS:
             settings[field.name] = getattr(options, field.name)
             reader = rebuild(Reader, settings, trust_code=True)

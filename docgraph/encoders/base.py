@@ -62,7 +62,7 @@ class Encoder(Component, ABC):
             digest.update(weights.cpu().contiguous().numpy())
         settings = describe(self)
         # So that a model folder's copy of the weights finds the features of the original.
-        settings["init_args"][self.location_setting] = None
+        settings["settings"][self.location_setting] = None
         return cache_key(FEATURES_VERSION, settings, digest.hexdigest())
 
     def frozen_features(self, key: str | None, encode: Callable[[], Tensor]) -> Tensor:

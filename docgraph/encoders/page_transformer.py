@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 import torch
 from PIL.Image import Image
 from torch import Tensor
@@ -59,17 +60,21 @@ class PageTransformer(ImageEncoder):
         return Square(self.page_size, self.side)
 
     def encode(self, page: Image, boxes: Sequence[Box], whole_page: bool) -> Tensor:
+        square = torch.from_numpy(np.array(crop(page, WHOLE_PAGE, self.side, self.side)))
+        wanted = torch.tensor([WHOLE_PAGE] * whole_page + list(boxes)).reshape(-1, 4)
+        return self.pooled(square.to(self.device), wanted.to(self.device))
+
+    def pooled(self, square: Tensor, boxes: Tensor) -> Tensor:
+        """From the page's bytes, as (row, column, channel). This much is exported to ONNX."""
         model: Any = self.module
-        square = crop(page, WHOLE_PAGE, self.side, self.side)
-        pixels = normalised([square], IMAGENET_MEAN, IMAGENET_STD, self.device)
+        pixels = normalised(square[None], IMAGENET_MEAN, IMAGENET_STD)
         states = model(pixel_values=pixels).last_hidden_state[0]
         across = self.side // model.config.patch_size
         patches = states[-across * across :]
-        wanted = states.new_tensor([WHOLE_PAGE] * whole_page + list(boxes)).reshape(-1, 4)
-        rows = patch_shares(wanted[:, 1], wanted[:, 3], across)
-        columns = patch_shares(wanted[:, 0], wanted[:, 2], across)
+        rows = patch_shares(boxes[:, 1], boxes[:, 3], across)
+        columns = patch_shares(boxes[:, 0], boxes[:, 2], across)
         pooled = (rows[:, :, None] * columns[:, None, :]).flatten(1) @ patches
-        return torch.cat([pooled, states[0].expand(len(pooled), -1)], dim=1)
+        return torch.cat([pooled, states[0].expand(pooled.shape[0], -1)], dim=1)
 
     def bundle(self, folder: Path) -> Self:
         model: Any = self.module

@@ -3,8 +3,6 @@
 import math
 from collections.abc import Sequence
 
-import numpy as np
-import torch
 from PIL.Image import Image, Resampling
 from torch import Tensor
 
@@ -20,9 +18,7 @@ def crop(page: Image, box: Box, height: int, width: int) -> Image:
     return page.resize((width, height), Resampling.BILINEAR, box=(left, top, right, bottom))
 
 
-def normalised(
-    images: Sequence[Image], mean: Sequence[float], std: Sequence[float], device: torch.device
-) -> Tensor:
-    """Stack RGB images of one size as (image, channel, row, column)."""
-    pixels = torch.from_numpy(np.array(images)).to(device) / 255
+def normalised(images: Tensor, mean: Sequence[float], std: Sequence[float]) -> Tensor:
+    """From RGB bytes as (image, row, column, channel) to (image, channel, row, column)."""
+    pixels = images.float() / 255
     return ((pixels - pixels.new_tensor(mean)) / pixels.new_tensor(std)).permute(0, 3, 1, 2)

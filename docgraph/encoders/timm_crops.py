@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 import safetensors.torch
 import torch
 from PIL.Image import Image
@@ -85,7 +86,8 @@ class TimmCrops(ImageEncoder):
     def _average(self, images: Sequence[Image]) -> Tensor:
         model: Any = self.module
         published = model.pretrained_cfg
-        pixels = normalised(images, published["mean"], published["std"], self.device)
+        stacked = torch.from_numpy(np.array(images)).to(self.device)
+        pixels = normalised(stacked, published["mean"], published["std"])
         return model(pixels) if self.stage is None else model(pixels)[0].mean((2, 3))
 
     def bundle(self, folder: Path) -> Self:

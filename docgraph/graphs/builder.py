@@ -4,61 +4,41 @@ import dataclasses
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor
 
 from docgraph.document import Box, Document, Page
-from docgraph.encoders.base import Encoder, ImageEncoder
+from docgraph.encoders.base import Encoder, ImageEncoder, TextEncoder
 from docgraph.errors import DocumentError
+from docgraph.inference.model import Reading
 from docgraph.reading.files import Source
 from docgraph.reading.looks import Look
 from docgraph.reading.pool import ReadingPool
-from docgraph.reading.reader import ReadOptions
-from docgraph.storage.cache import cache_key
-
-
-@dataclass(frozen=True)
-class Reading:
-    """A document that was read with a builder's `looks`, or that has its image features."""
-
-    source: Source
-    document: Document
-    options: ReadOptions = dataclasses.field(default_factory=ReadOptions)
-    # Training meets each document again in every fit; prediction seldom does.
-    keep_features: bool = False
-    image_features: Tensor | None = None
-
-    def features_key(self, *parts: object) -> str | None:
-        keep = self.keep_features and self.options.cache and not self.document.encrypted
-        return cache_key(self.document.key, *parts) if keep else None
 
 
 @dataclass(frozen=True)
 class GraphBuilder:
-    """Its fields are every setting that shapes a graph. The model folder stores them."""
+    """The settings of a task's arrays, with the pretrained encoders that add to them."""
+
+    features_kind: ClassVar[Any]
 
     whole_page: ClassVar[bool] = False
 
     image_encoder: ImageEncoder | None = None
+    text_encoder: TextEncoder | None = None
+
+    @property
+    def features(self) -> Any:
+        """Its settings without the encoders."""
+        names = (field.name for field in dataclasses.fields(self.features_kind))
+        return self.features_kind(**{name: getattr(self, name) for name in names})
 
     @property
     def encoders(self) -> dict[str, Encoder]:
         parts = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
         return {name: part for name, part in parts.items() if isinstance(part, Encoder)}
-
-    def bundle(self, folder: Path) -> Self:
-        changes: dict[str, Any] = {
-            name: encoder.bundle(folder / name) for name, encoder in self.encoders.items()
-        }
-        return dataclasses.replace(self, **changes)
-
-    def located(self, folder: Path) -> Self:
-        changes: dict[str, Any] = {
-            name: encoder.located(folder) for name, encoder in self.encoders.items()
-        }
-        return dataclasses.replace(self, **changes)
 
     def move_encoders(self, device: torch.device) -> None:
         for encoder in self.encoders.values():

@@ -2,34 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import product
-from typing import Self
+from typing import Any, Self
 
-import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
-from docgraph.document import Box, Document, Page
-from docgraph.encoders.base import Pieces, TextEncoder
-from docgraph.features.geometry import segment_geometry
-from docgraph.features.spelling import spell
+from docgraph.document import Box, Page
+from docgraph.encoders.base import Pieces
+from docgraph.features.lines import LineArrays, LineFeatures
 from docgraph.fields.tokens import Tokens
-from docgraph.graphs.builder import GraphBuilder, Reading
+from docgraph.graphs.builder import GraphBuilder
 from docgraph.graphs.topology import Movable, Topology, join
-
-
-def line_edges(document: Document) -> np.ndarray:
-    """Rows of (source, target) over `document.segments`.
-
-    A segment hears the others of its line and all of the line before, across page breaks too.
-    """
-    edges: list[tuple[int, int]] = []
-    line = range(0)
-    for page in document.pages:
-        for segments in page.lines:
-            before, line = line, range(line.stop, line.stop + len(segments))
-            edges += [pair for pair in product([*before, *line], line) if pair[0] != pair[1]]
-    return np.array(edges, np.int64).reshape(-1, 2)
+from docgraph.inference.model import Reading
 
 
 @dataclass(frozen=True)
@@ -42,32 +27,54 @@ class LineGraph(Movable):
     topology: Topology
     # A row a node
     geometry: Tensor
-    images: Tensor | None
     # A row a token
+    token_documents: Tensor
     token_nodes: Tensor
     grams: Tensor
     shapes: Tensor
     words: Tensor
     # A row a document
     token_counts: Tensor
+    # A row a node
+    images: Tensor | None = None
     # An item a document: a frozen text encoder's output, or a tuned one's input
     text_states: tuple[Tensor, ...] = ()
     pieces: tuple[Pieces, ...] = ()
 
     @classmethod
+    def of(cls, arrays: LineArrays) -> Self:
+        tensors = {name: torch.from_numpy(each) for name, each in arrays._asdict().items()}
+        del tensors["edges"]
+        return cls.single(Topology.from_edges(arrays.edges, len(arrays.geometry)), **tensors)
+
+    @classmethod
+    def single(cls, topology: Topology, **tensors: Any) -> Self:
+        """One document, from its LineArrays as tensors."""
+        words = tensors["words"]
+        counts = words.new_full([1], words.shape[0])
+        return cls(
+            topology, token_documents=torch.zeros_like(words), token_counts=counts, **tensors
+        )
+
+    @property
+    def word_count(self) -> Tensor:
+        return functional.pad(self.words + 1, (1, 0)).max()
+
+    @classmethod
     def batch(cls, parts: Sequence[Self]) -> Self:
         topology = Topology.batch([part.topology for part in parts])
         token_counts = join(parts, "token_counts")
-        first_tokens = token_counts.cumsum(0) - token_counts
+        word_counts = torch.stack([part.word_count for part in parts])
+        documents = torch.repeat_interleave(token_counts)
         return cls(
             topology=topology,
             geometry=join(parts, "geometry"),
             images=join(parts, "images"),
-            token_nodes=join(parts, "token_nodes")
-            + topology.first_nodes.repeat_interleave(token_counts),
+            token_documents=documents,
+            token_nodes=join(parts, "token_nodes") + topology.first_nodes[documents],
             grams=join(parts, "grams"),
             shapes=join(parts, "shapes"),
-            words=join(parts, "words") + first_tokens.repeat_interleave(token_counts),
+            words=join(parts, "words") + (word_counts.cumsum(0) - word_counts)[documents],
             token_counts=token_counts,
             text_states=join(parts, "text_states"),
             pieces=join(parts, "pieces"),
@@ -75,22 +82,18 @@ class LineGraph(Movable):
 
     def part(self, start: int, stop: int) -> Self:
         """The subgraph of one document that holds its tokens from `start` to `stop`."""
-        first, last = int(self.token_nodes[start]), int(self.token_nodes[stop - 1])
-        nodes = torch.tensor([0, *range(first, last + 1)])
+        if stop - start == len(self.words):
+            return self
+        edges = torch.stack([self.topology.sources, self.topology.targets], dim=1)
+        tensors = edges, *(getattr(self, name) for name in LineArrays._fields[1:])
+        arrays = LineArrays(*(each.numpy() for each in tensors))
         pieces = []
         for ids, tokens in self.pieces:
             inside = (tokens >= start) & (tokens < stop)
             pieces.append(Pieces(ids[inside], tokens[inside] - start))
         return replace(
-            self,
-            topology=Topology.of(self.topology.graph.subgraph(nodes, store_ids=False)),
-            geometry=self.geometry[nodes],
-            images=None if self.images is None else self.images[nodes],
-            token_nodes=self.token_nodes[start:stop] - first + 1,
-            grams=self.grams[start:stop],
-            shapes=self.shapes[start:stop],
-            words=self.words[start:stop].unique(return_inverse=True)[1],
-            token_counts=torch.tensor([stop - start]),
+            self.of(arrays.part(start, stop)),
+            images=None if self.images is None else self.images[arrays.nodes_of(start, stop)],
             text_states=tuple(
                 torch.cat([states[:1], states[1 + start : 1 + stop]]) for states in self.text_states
             ),
@@ -99,27 +102,12 @@ class LineGraph(Movable):
 
 
 @dataclass(frozen=True)
-class LineGraphBuilder(GraphBuilder):
-    whole_page = True
-
-    text_encoder: TextEncoder | None = None
-    global_node: bool = True
+class LineGraphBuilder(GraphBuilder, LineFeatures):
+    features_kind, whole_page = LineFeatures, True
 
     def build(self, reading: Reading, tokens: Tokens) -> LineGraph:
-        document = reading.document
-        geometry = torch.from_numpy(segment_geometry(document))
-        line_sizes = [len(line) for page in document.pages for line in page.lines]
-        grams, shapes, words = spell(tokens, np.arange(len(line_sizes)).repeat(line_sizes))
-        graph = LineGraph(
-            topology=self._topology(document, len(geometry)),
-            geometry=geometry,
-            images=self._images(reading),
-            token_nodes=torch.from_numpy(tokens.segments).long() + 1,
-            grams=torch.from_numpy(grams),
-            shapes=torch.from_numpy(shapes),
-            words=torch.from_numpy(words),
-            token_counts=torch.tensor([len(tokens)]),
-        )
+        graph = LineGraph.of(self.arrays(reading.document, tokens))
+        graph, geometry = replace(graph, images=self._images(reading)), graph.geometry
         if (encoder := self.text_encoder) is None:
             return graph
         if not encoder.frozen:
@@ -129,13 +117,6 @@ class LineGraphBuilder(GraphBuilder):
             lambda: encoder.encode(encoder.split(tokens.words), geometry[graph.token_nodes, :4]),
         )
         return replace(graph, text_states=(states,))
-
-    def _topology(self, document: Document, node_count: int) -> Topology:
-        edges = line_edges(document) + 1
-        if self.global_node:
-            spokes = np.column_stack([np.zeros(node_count - 1, np.int64), np.arange(1, node_count)])
-            edges = np.concatenate([edges, spokes, spokes[:, ::-1]])
-        return Topology.from_edges(edges, node_count)
 
     def image_boxes(self, page: Page) -> list[Box]:
         return [segment.box for segment in page.segments]

@@ -27,7 +27,10 @@ class Movable:
 
 @dataclass(frozen=True)
 class Topology(Movable):
-    """A DGL graph, with its edge list as tensors for the devices where DGL cannot go."""
+    """A DGL graph, with its edge list as tensors for the devices where DGL cannot go.
+
+    A network is exported on the edge list alone, with no DGL graph.
+    """
 
     graph: Any
     sources: Tensor
@@ -41,9 +44,8 @@ class Topology(Movable):
 
     @classmethod
     def from_edges(cls, edges: np.ndarray, node_count: int) -> Self:
-        """Build from rows of (source, target), and give each node a loop to hear itself by."""
-        loops = np.arange(node_count).repeat(2).reshape(-1, 2)
-        sources, targets = torch.from_numpy(np.concatenate([edges, loops]).T.copy())
+        """Build from rows of (source, target)."""
+        sources, targets = torch.from_numpy(edges.T.copy())
         return cls.of(dgl.graph((sources, targets), num_nodes=node_count))
 
     @classmethod
@@ -58,7 +60,7 @@ class Topology(Movable):
     @property
     def in_dgl(self) -> bool:
         """Whether the DGL graph is on the device of the tensors."""
-        return self.graph.device == self.sources.device
+        return self.graph is not None and self.graph.device == self.sources.device
 
     def to(self, device: torch.device, non_blocking: bool = False) -> Self:
         moved = super().to(device, non_blocking)

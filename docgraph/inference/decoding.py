@@ -1,22 +1,18 @@
 """From a network's scores to each field's candidate values."""
 
 import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import torch
-from torch import Tensor
+import numpy as np
 
 from docgraph.fields.in_context import InContext, read_value
 from docgraph.fields.schema import Field, Schema
 from docgraph.fields.tokens import Span, Tokens
-from docgraph.nn.crf import FieldCrfs
-from docgraph.nn.spans import IMPOSSIBLE, SpanScores
+from docgraph.inference.spans import Chain, Shortlist, Window, WindowScores
 
-# The best spans that are read and pooled. What the CRF tags is added, however much that is.
-SHORTLIST = 48
-# Spans this far below the best, in log odds, are too weak to change the outcome.
-NEGLIGIBLE = 9.0
 # Below these log odds against "no value", no calibration makes a value worth giving.
 LEAST_ODDS = -6.0
 # What stands for the log odds of a value that is nowhere in sight.
@@ -55,42 +51,25 @@ class _Pool:
     spans: list[Span] = field(default_factory=list)
     score: float = -math.inf
 
-    def overlaps(self, span: Span) -> bool:
-        return any(own.start < span.stop and span.start < own.stop for own in self.spans)
+    @property
+    def covered(self) -> set[int]:
+        return {token for span in self.spans for token in range(*span)}
 
 
 def decode(
-    emissions: Tensor, documents: list[Tokens], schema: Schema, crf: FieldCrfs | None
-) -> list[dict[str, Decoded]]:
-    spans = SpanScores(emissions)
-    log_totals = spans.log_total().tolist()
-    scores, starts, stops = (part.tolist() for part in spans.best(SHORTLIST))
-    decoded = []
-    for row, tokens in enumerate(documents):
-        values = {}
-        for column, each in enumerate(schema.fields):
-            places = map(Span, starts[row][column], stops[row][column])
-            best = scores[row][column]
-            floor = max(min(best[0], 0) - NEGLIGIBLE, IMPOSSIBLE / 2)
-            scored = {span: s for span, s in zip(places, best, strict=True) if s > floor}
-            tagged: list[Span] = []
-            if each.repeats and len(tokens):
-                own = emissions[row, column, : len(tokens)]
-                tagged = crf.decode(column, own, spans, row) if crf else _likelier_than_none(own)
-            if tagged:
-                bounds = torch.tensor(tagged, device=emissions.device).T
-                scored.update(zip(tagged, spans.of(row, column, *bounds).tolist(), strict=True))
-            pools = _pool(each, tokens, scored)
-            log_total = log_totals[row][column]
-            values[each.name] = _candidates(each, pools, scored, set(tagged), log_total)
-        decoded.append(values)
-    return decoded
-
-
-def _likelier_than_none(emissions: Tensor) -> list[Span]:
-    """Without a CRF: every span that scores above "no value"."""
-    scores, starts, stops = SpanScores(emissions[None, None]).best(3 * len(emissions))
-    return list(map(Span, starts[scores > 0].tolist(), stops[scores > 0].tolist()))
+    scores: Iterable[tuple[np.ndarray, Window]],
+    tokens: Tokens,
+    schema: Schema,
+    chains: Sequence[Chain],
+) -> dict[str, Decoded]:
+    """`scores` has each window's emissions as (field, token, tag). With no CRF, no `chains`."""
+    lists, repeats = [Shortlist() for _ in schema.fields], [each.repeats for each in schema.fields]
+    for emissions, window in scores:
+        WindowScores(emissions, window).add_to(lists, chains, repeats)
+    return {
+        each.name: _candidates(each, tokens, shortlist)
+        for each, shortlist in zip(schema.fields, lists, strict=True)
+    }
 
 
 def _pool(each: Field, tokens: Tokens, scored: dict[Span, float]) -> list[_Pool]:
@@ -106,46 +85,46 @@ def _pool(each: Field, tokens: Tokens, scored: dict[Span, float]) -> list[_Pool]
     return sorted(pools.values(), key=lambda pool: pool.score, reverse=True)
 
 
-def _candidates(
-    each: Field, pools: list[_Pool], scored: dict[Span, float], tagged: set[Span], log_total: float
-) -> Decoded:
+def _candidates(each: Field, tokens: Tokens, shortlist: Shortlist) -> Decoded:
     """The best value and, if the field repeats, the best at each other place."""
+    scored, log_total = shortlist.best | shortlist.tagged, shortlist.log_total
+    pools = _pool(each, tokens, scored)
+    spans_over: dict[int, list[Span]] = defaultdict(list)
+    for span in scored:
+        for token in range(*span):
+            spans_over[token].append(span)
     found: list[Candidate] = []
-    taken: list[_Pool] = []
+    taken: set[int] = set()
     next_odds = NO_ODDS
     for pool in _readable_first(pools):
-        if any(other.overlaps(pool.spans[0]) for other in taken):
+        if not taken.isdisjoint(range(*pool.spans[0])):
             continue
-        on_path = not tagged.isdisjoint(pool.spans)
+        on_path = not shortlist.tagged.keys().isdisjoint(pool.spans)
         if pool.score < LEAST_ODDS and not on_path:
             next_odds = max(next_odds, pool.score)
             continue
-        own = set(pool.spans)
-        rivals = [s for span, s in scored.items() if span not in own and pool.overlaps(span)]
+        own, covered = set(pool.spans), pool.covered
+        rivals = {span for token in covered for span in spans_over[token]} - own
         share = min(math.exp(pool.score - log_total), 1 - 1e-9)
         candidate = Candidate(
             read=pool.read,
             on_path=on_path,
             occurrences=len(own),
             odds=pool.score,
-            local_odds=pool.score - _log_sum([0.0, *rivals]),
+            local_odds=pool.score - _log_sum([0.0, *sorted(map(scored.__getitem__, rivals))]),
             global_odds=pool.score - log_total - math.log1p(-share),
         )
         if found and not each.repeats:
             return Decoded(found, candidate, pool.score)
         found.append(candidate)
-        taken.append(pool)
+        taken |= covered
     return Decoded(found, None, next_odds)
 
 
 def _readable_first(pools: list[_Pool]) -> list[_Pool]:
     """Drop text that is not of the field's type where a reading of the same place is."""
-    readable = [pool for pool in pools if pool.read.value]
-    return [
-        pool
-        for pool in pools
-        if pool.read.value or not any(other.overlaps(pool.spans[0]) for other in readable)
-    ]
+    readable = set().union(*(pool.covered for pool in pools if pool.read.value))
+    return [pool for pool in pools if pool.read.value or readable.isdisjoint(range(*pool.spans[0]))]
 
 
 def _log_sum(scores: list[float]) -> float:

@@ -1,39 +1,40 @@
 """A model that extracts fields."""
 
-from pathlib import Path
-from typing import Any, Self
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator
 
-import torch
-from torch import Tensor
+import numpy as np
 
-from docgraph.components import describe, rebuild
 from docgraph.document import Box
+from docgraph.features.lines import LineFeatures
 from docgraph.fields.schema import Schema
 from docgraph.fields.tokens import Tokens
-from docgraph.graphs.builder import Reading
-from docgraph.graphs.line_graph import LineGraph, LineGraphBuilder
 from docgraph.inference.calibration import Promise
 from docgraph.inference.decoding import decode
 from docgraph.inference.evidence import weigh
 from docgraph.inference.judgement import Answer, Findings, Given, Judge
-from docgraph.inference.model import Model
-from docgraph.nn.tagger import Tagger, TaggerSettings
+from docgraph.inference.model import Manifest, Model, Reading
+from docgraph.inference.spans import Chain, Window
 from docgraph.reading.reader import Reader
 from docgraph.records import Extraction, Place, Value
 
 
 class Extractor(Model):
     task = "extraction"
-    builder_type = LineGraphBuilder
-    builder: LineGraphBuilder
-    network: Tagger
+    features: LineFeatures
 
-    def __init__(
-        self, reader: Reader, builder: LineGraphBuilder, settings: TaggerSettings, schema: Schema
-    ) -> None:
-        self.reader, self.builder, self.schema = reader, builder, schema
-        self.network = Tagger(settings, builder, len(schema.fields))
+    def __init__(self, reader: Reader, features: LineFeatures, schema: Schema) -> None:
+        self.reader, self.features, self.schema = reader, features, schema
         self.judge = Judge()
+
+    @property
+    @abstractmethod
+    def chains(self) -> list[Chain]:
+        """Each field's CRF, if the network has them."""
+
+    @abstractmethod
+    def scores(self, reading: Reading, tokens: Tokens) -> Iterator[tuple[np.ndarray, Window]]:
+        """The network's emissions as (field, token, tag), for each of the document's windows."""
 
     @property
     def promises(self) -> dict[str, Promise]:
@@ -41,16 +42,11 @@ class Extractor(Model):
 
     def predict(self, reading: Reading) -> Extraction:
         tokens = Tokens(reading.document)
-        findings = self.findings(self.builder.build(reading, tokens), tokens)
+        findings = self.decode(self.scores(reading, tokens), tokens)
         return self.record(reading, tokens, self.judge.answers(self.schema, findings, tokens))
 
-    @torch.inference_mode()
-    def findings(self, graph: LineGraph, tokens: Tokens) -> Findings:
-        return self.decode(self.network(graph.to(self.device)), [tokens])[0]
-
-    def decode(self, emissions: Tensor, documents: list[Tokens]) -> list[Findings]:
-        decoded = decode(emissions, documents, self.schema, self.network.crf)
-        return list(map(weigh, decoded, documents))
+    def decode(self, scores: Iterable[tuple[np.ndarray, Window]], tokens: Tokens) -> Findings:
+        return weigh(decode(scores, tokens, self.schema, self.chains), tokens)
 
     def record(self, reading: Reading, tokens: Tokens, answers: dict[str, Answer]) -> Extraction:
         reasons = self.judge.reasons(reading.document, answers)
@@ -89,18 +85,8 @@ class Extractor(Model):
             continued=rest or None,
         )
 
-    def save(self, folder: Path) -> dict[str, Any]:
-        return {
-            "network": describe(self.network.settings),
-            **self.schema.model_dump(mode="json"),
-            "judge": self.judge.model_dump(),
-        }
+    def manifest(self) -> Manifest:
+        return {**self.schema.model_dump(mode="json"), "judge": self.judge.model_dump()}
 
-    @classmethod
-    def restore(
-        cls, folder: Path, manifest: dict[str, Any], reader: Reader, builder: Any, trust_code: bool
-    ) -> Self:
-        settings = rebuild(TaggerSettings, manifest["network"], trust_code)
-        model = cls(reader, builder, settings, Schema(fields=manifest["fields"]))
-        model.judge = Judge(**manifest["judge"])
-        return model
+    def restore(self, manifest: Manifest) -> None:
+        self.judge = Judge(**manifest["judge"])

@@ -6,10 +6,10 @@ from typing import Any
 
 import safetensors.numpy
 
-from docgraph.encoders.tfidf import Tfidf
-from docgraph.encoders.word2vec import WordVectors
+from docgraph.features.regions import Vocabularies
 from docgraph.features.terms import hashed
-from docgraph.graphs.region_graph import Vocabularies
+from docgraph.features.tfidf import Tfidf
+from docgraph.features.word2vec import WordVectors
 
 # The order of format 1's weights. One for each field follows.
 _VALUE_EVIDENCE = (
@@ -17,17 +17,62 @@ _VALUE_EVIDENCE = (
     *("runner_up", "log_path_values", "claimed", "log_ocr_words", "ocr_doubt"),
 )
 
+# Format 1 named its parts by where their modules lay.
+_PARTS = {
+    "docgraph.reading.ocr.rapid.RapidOcr": "rapid_ocr.v1",
+    "docgraph.reading.ocr.tesseract.Tesseract": "tesseract.v1",
+    "docgraph.reading.layout.tesseract_blocks.TesseractBlocks": "tesseract_blocks.v1",
+    "docgraph.reading.layout.transformers.TransformersLayout": "transformers_layout.v1",
+    "docgraph.reading.layout.detectron2.Detectron2Layout": "detectron2_layout.v1",
+    "docgraph.encoders.timm_crops.TimmCrops": "timm_crops.v1",
+    "docgraph.encoders.page_transformer.PageTransformer": "page_transformer.v1",
+    "docgraph.encoders.transformer.Transformer": "transformer.v1",
+    "docgraph.nn.baselines.PageHead": "page_head.v1",
+    "docgraph.nn.baselines.TransformerHead": "transformer_head.v1",
+    "docgraph.nn.baselines.WordLstm": "word_lstm.v1",
+}
+_TASK_PARTS = {
+    "extraction": ("line_features.v1", "tagger.v1"),
+    "classification": ("region_features.v1", "sorter.v1"),
+}
+# By part, the settings that came after format 1, with the values that its models get.
+_LATER_SETTINGS: dict[str, dict[str, Any]] = {"reader": {"trust_scanner_text": False}}
+
 
 def from_format_1(manifest: dict[str, Any], folder: Path) -> dict[str, Any]:
+    features_name, network_name = _TASK_PARTS[manifest["task"]]
+    features, network = dict(manifest["graph"]), manifest["network"]
+    encoders = {name: features.pop(name) for name in ("image_encoder", "text_encoder")}
+    if "class_path" not in network:
+        network = {"name": network_name, "settings": network}
+    reader = {name: _renamed(value) for name, value in manifest["reader"].items()}
+    return manifest | {
+        "reader": _LATER_SETTINGS["reader"] | reader,
+        "features": {"name": features_name, "settings": features},
+        "encoders": {name: _renamed(each) for name, each in encoders.items() if each},
+        "network": _renamed(network),
+        "exported": False,
+        "vocabularies": _hashed_vocabularies(features, folder),
+        **_confidence(manifest),
+    }
+
+
+def _renamed(part: Any) -> Any:
+    if not (isinstance(part, dict) and "class_path" in part):
+        return part
+    if name := _PARTS.get(part["class_path"]):
+        return {"name": name, "settings": _LATER_SETTINGS.get(name, {}) | part["init_args"]}
+    return {"class_path": part["class_path"], "settings": part["init_args"]}
+
+
+def _confidence(manifest: dict[str, Any]) -> dict[str, Any]:
     promise = dict(manifest["calibration"])
     weights = promise.pop("weights")
     if manifest["task"] == "classification":
-        return manifest | {
-            "checksums": {},
+        return {
             "calibration": _named(["odds", "constant"], weights),
             "promise": promise,
             "familiarity": {},
-            "vocabularies": _hashed_vocabularies(manifest["graph"], folder),
         }
     names = [*_VALUE_EVIDENCE, *(f"field/{field['name']}" for field in manifest["fields"])]
     judge = {
@@ -37,7 +82,7 @@ def from_format_1(manifest: dict[str, Any], folder: Path) -> dict[str, Any]:
         # Whole records were not measured, so one passes only if its own confidence says so.
         "documents": {"threshold": promise["precision"]},
     }
-    return manifest | {"checksums": {}, "judge": judge}
+    return {"judge": judge}
 
 
 def _named(names: list[str], weights: list[float]) -> dict[str, Any]:
@@ -46,10 +91,10 @@ def _named(names: list[str], weights: list[float]) -> dict[str, Any]:
 
 def _hashed_vocabularies(graph: dict[str, Any], folder: Path) -> Vocabularies:
     word_vectors = tfidf = None
-    if graph["word2vec"]:
+    if graph.get("word2vec"):
         words = json.loads((folder / "word2vec.json").read_bytes())
         vectors = safetensors.numpy.load_file(folder / "word2vec.safetensors")["vectors"]
         word_vectors = WordVectors(list(map(hashed, words)), vectors)
-    if graph["tfidf"]:
+    if graph.get("tfidf"):
         tfidf = Tfidf.of(json.loads((folder / "tfidf.json").read_bytes()))
     return Vocabularies(word_vectors, tfidf)

@@ -1,101 +1,39 @@
-"""The model folder: safetensors weights and a JSON manifest, and all else that prediction needs."""
+"""Opening a model folder: a JSON manifest, weights, and all else that prediction needs."""
 
+import hashlib
+import importlib
 import json
-import os
-import shutil
-import tempfile
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-import safetensors.torch
+import xxhash
 from safetensors import SafetensorError
-from torch import Tensor
 
-from docgraph import __version__
-from docgraph.components import describe, rebuild
-from docgraph.errors import ConfigError, ModelError
-from docgraph.inference.classifier import Classifier
-from docgraph.inference.extractor import Extractor
+from docgraph.components import rebuild
+from docgraph.errors import ModelError
+from docgraph.features.lines import LineFeatures
+from docgraph.features.regions import RegionFeatures
+from docgraph.inference.exported import ExportedClassifier, ExportedExtractor
 from docgraph.inference.migrations import from_format_1
-from docgraph.inference.model import Model
+from docgraph.inference.model import Manifest, Model
+from docgraph.installation import needing_full_install
 from docgraph.reading.files import is_stray
 from docgraph.reading.reader import Reader
-from docgraph.storage.cache import cache_key, file_digest
+from docgraph.storage.cache import cache_key
 
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
-WEIGHTS = "network.safetensors"
-TASKS: dict[str, type[Model]] = {Extractor.task: Extractor, Classifier.task: Classifier}
+_TASKS: dict[str, tuple[Any, Any]] = {
+    "extraction": (LineFeatures, ExportedExtractor),
+    "classification": (RegionFeatures, ExportedClassifier),
+}
 
 
-def save_model(model: Model, folder: Path) -> None:
-    """Write a new model folder. It appears whole or not at all."""
-    try:
-        with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder.parent) as scratch:
-            staged = Path(scratch, folder.name)
-            staged.mkdir()
-            _write(model, staged)
-            staged.rename(folder)
-    except (OSError, SafetensorError) as error:
-        raise ModelError(
-            f"Cannot write the model to {folder}: {error}. Mend that and run the same command "
-            f"with --run_dir {folder.parent}: the checkpoints are kept."
-        ) from error
-
-
-def _write(model: Model, folder: Path) -> None:
-    reader = model.reader
-    if reader.layout:
-        reader = replace(reader, layout=reader.layout.bundle(folder))
-    manifest = {
-        "format_version": FORMAT_VERSION,
-        "docgraph_version": __version__,
-        "task": model.task,
-        **model.save(folder),
-        "reader": describe(reader),
-        "graph": describe(model.builder.bundle(folder)),
-    }
-    weights = {name: each.cpu().contiguous() for name, each in _own_weights(model).items()}
-    safetensors.torch.save_file(weights, folder / WEIGHTS)
-    files = sorted(path for path in folder.rglob("*") if path.is_file())
-    manifest["checksums"] = {
-        each.relative_to(folder).as_posix(): file_digest(each) for each in files
-    }
-    (folder / MANIFEST).write_text(json.dumps(manifest, indent=2, ensure_ascii=False), "utf-8")
-    for path in folder.rglob("*"):
-        if path.is_file():
-            # safetensors makes its files private, and a service may run as another user.
-            shutil.copymode(folder / MANIFEST, path)
-            with path.open("r+b") as file:
-                os.fsync(file.fileno())
-
-
-def _own_weights(model: Model) -> dict[str, Tensor]:
-    """All but a tuned encoder's weights, which are saved with that encoder."""
-    weights = model.network.state_dict()
-    return {name: each for name, each in weights.items() if not name.startswith("pretrained.")}
-
-
-def load_model(folder: Path, trust_code: bool = False) -> Model:
-    if not (folder / MANIFEST).is_file():
-        inner = folder / "model"
-        remedy = f"Did you mean {inner}?" if inner.is_dir() else "`docgraph fit` writes RUN/model."
-        raise ModelError(f"{folder} is no model folder: it has no {MANIFEST}. {remedy}")
-    try:
-        return _read(folder.resolve(), trust_code)
-    except (
-        OSError,
-        ValueError,
-        KeyError,
-        TypeError,
-        RuntimeError,
-        SafetensorError,
-        ConfigError,
-    ) as error:
-        raise ModelError(
-            f"The model in {folder} is damaged or incomplete ({type(error).__name__}: {error}). "
-            "Copy the whole folder again."
-        ) from error
+def checksum(path: Path) -> str:
+    """Against damage, and quick enough to take of every file at every start."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
 
 
 def model_digest(folder: Path) -> str:
@@ -103,30 +41,53 @@ def model_digest(folder: Path) -> str:
     manifest = folder / MANIFEST
     whole = json.loads(manifest.read_bytes())["format_version"] == 1
     files = sorted(filter(Path.is_file, folder.rglob("*"))) if whole else [manifest]
-    return cache_key([file_digest(path) for path in files if not is_stray(path.name)])
+    return cache_key([checksum(path) for path in files if not is_stray(path.name)])
 
 
-def _read(folder: Path, trust_code: bool) -> Model:
+def load_model(
+    folder: Path, trust_code: bool = False, device: str | None = None, exported: bool = True
+) -> Model:
+    """With its exported network, unless it has none or `device` names one other than the CPU."""
+    if not (folder / MANIFEST).is_file():
+        inner = folder / "model"
+        remedy = f"Did you mean {inner}?" if inner.is_dir() else "`docgraph fit` writes RUN/model."
+        raise ModelError(f"{folder} is no model folder: it has no {MANIFEST}. {remedy}")
+    try:
+        return _build(folder.resolve(), trust_code, device, exported and device in (None, "cpu"))
+    except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
+        raise ModelError(
+            f"The model in {folder} is damaged or incomplete ({type(error).__name__}: {error}). "
+            "Copy the whole folder again."
+        ) from error
+
+
+def _build(folder: Path, trust_code: bool, device: str | None, exported: bool) -> Model:
+    manifest = _checked_manifest(folder)
+    features_kind, exported_kind = _TASKS[manifest["task"]]
+    features = rebuild(features_kind, manifest["features"], trust_code)
+    reader = rebuild(Reader, manifest["reader"], trust_code)
+    if reader.layout:
+        reader = replace(reader, layout=reader.layout.located(folder))
+    if exported and manifest["exported"]:
+        model = exported_kind(folder, manifest, reader, features)
+    else:
+        with needing_full_install(f"The device {device}" if manifest["exported"] else "This model"):
+            stored = importlib.import_module("docgraph.nn.stored")
+        model = stored.build_model(folder, manifest, reader, features, trust_code, device)
+    model.restore(manifest)
+    return model
+
+
+def _checked_manifest(folder: Path) -> Manifest:
     manifest = json.loads((folder / MANIFEST).read_bytes())
     if manifest["format_version"] == 1:
-        manifest = from_format_1(manifest, folder)
-    elif manifest["format_version"] != FORMAT_VERSION:
+        return from_format_1(manifest, folder)
+    if manifest["format_version"] != FORMAT_VERSION:
         raise ModelError(
             f"The model in {folder} has format version {manifest['format_version']}, and this "
             f"docgraph reads up to version {FORMAT_VERSION}. Upgrade docgraph."
         )
-    for name, checksum in manifest["checksums"].items():
-        if not (folder / name).is_file() or file_digest(folder / name) != checksum:
+    for name, saved in manifest["checksums"].items():
+        if not (folder / name).is_file() or checksum(folder / name) != saved:
             raise ValueError(f"{name} is not the file that was saved")
-    kind = TASKS[manifest["task"]]
-    reader = rebuild(Reader, manifest["reader"], trust_code)
-    if reader.layout:
-        reader = replace(reader, layout=reader.layout.located(folder))
-    builder = rebuild(kind.builder_type, manifest["graph"], trust_code).located(folder)
-    model = kind.restore(folder, manifest, reader, builder, trust_code)
-    weights = safetensors.torch.load_file(folder / WEIGHTS)
-    if differing := weights.keys() ^ _own_weights(model).keys():
-        raise ValueError(f"{WEIGHTS} and the manifest disagree about {min(differing)}")
-    model.network.load_state_dict(weights, strict=False)
-    model.network.eval()
-    return model
+    return manifest

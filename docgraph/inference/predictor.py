@@ -1,17 +1,13 @@
 """Running a model folder on files."""
 
-import threading
 from collections.abc import Generator, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple, Self
 
-import torch
-
 from docgraph.document import Document
-from docgraph.errors import ConfigError, DocumentError
-from docgraph.graphs.builder import Reading
-from docgraph.inference.model import Model
+from docgraph.errors import DocumentError
+from docgraph.inference.model import Model, Reading
 from docgraph.reading.copies import Copies, Input, as_inputs
 from docgraph.reading.files import Source
 from docgraph.reading.inputs import find_inputs
@@ -30,14 +26,9 @@ class Outcome(NamedTuple):
 class Predictor:
     """Keeps its reading processes between calls; `close` it, or use it in a `with` block."""
 
-    def __init__(
-        self, model: Model, options: ReadOptions = DEFAULT_OPTIONS, device: str | None = None
-    ) -> None:
+    def __init__(self, model: Model, options: ReadOptions = DEFAULT_OPTIONS) -> None:
         self.model, self.options = model, options
-        model.move_to(_usable(device or ("cuda" if torch.cuda.is_available() else "cpu")))
         self.pool = ReadingPool(model.reader, options)
-        # Threads read side by side, but take turns at the model: tokenizers are not thread-safe.
-        self._turn = threading.Lock()
 
     def predict(
         self, paths: Input | Iterable[Input], words: str | Path | None = None
@@ -59,7 +50,7 @@ class Predictor:
         self, sources: Iterable[Source], looks: Sequence[Look] = ()
     ) -> Generator[Outcome, None, None]:
         """As `predict`, with the document that each record was made from, and these sights."""
-        with closing(self.pool.read(sources, [*self.model.builder.looks, *looks])) as readings:
+        with closing(self.pool.read(sources, [*self.model.looks, *looks])) as readings:
             for source, document in readings:
                 yield self._outcome(source, document)
 
@@ -71,7 +62,7 @@ class Predictor:
         if isinstance(document, DocumentError):
             return Outcome(source, None, Failure(file=source.name, error=str(document)))
         try:
-            with self._turn, _threads(self.pool.spare_cores()):
+            with self.model.turn(self.pool.spare_cores()):
                 record = self.model.predict(Reading(source, document, self.options))
         except DocumentError as error:
             return self._outcome(source, error)
@@ -85,23 +76,3 @@ class Predictor:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
-
-
-@contextmanager
-def _threads(most: int) -> Iterator[None]:
-    """torch's threads spin as they wait for each other, which on busy cores costs tenfold."""
-    usual = torch.get_num_threads()
-    torch.set_num_threads(max(min(usual, most), 1))
-    try:
-        yield
-    finally:
-        torch.set_num_threads(usual)
-
-
-def _usable(name: str) -> torch.device:
-    try:
-        return torch.empty(0, device=name).device
-    # torch raises AssertionError when it was built without the device.
-    except (RuntimeError, AssertionError) as error:
-        cause = str(error).partition("\n")[0]
-        raise ConfigError(f"Cannot use the device {name!r}: {cause}") from error

@@ -5,15 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
-from torch import Tensor, nn
+from torch import nn
 from torch.nn import functional
 
 from docgraph.components import Component
 from docgraph.encoders.base import TextEncoder
-from docgraph.encoders.word2vec import WordVectors
 from docgraph.errors import ConfigError
-from docgraph.graphs.region_graph import RegionGraph, RegionGraphBuilder, Vocabularies
-from docgraph.nn.sorter import ClassNetwork, Standardise
+from docgraph.features.regions import Vocabularies
+from docgraph.features.word2vec import WordVectors
+from docgraph.graphs.region_graph import RegionGraph, RegionGraphBuilder
+from docgraph.nn.sorter import ClassNetwork, Scores, Standardise
 
 
 class Baseline(Component, ABC):
@@ -61,8 +62,8 @@ class _PageHead(ClassNetwork):
         assert graph.page_images is not None
         self.scale.measure(graph.page_images)
 
-    def forward(self, graph: RegionGraph) -> Tensor:
-        return self.head(self.scale(graph.page_images)).float()
+    def forward(self, graph: RegionGraph) -> Scores:
+        return Scores.both(self.head(self.scale(graph.page_images)))
 
 
 @dataclass(frozen=True)
@@ -89,12 +90,12 @@ class _TransformerHead(ClassNetwork):
         self.encoder, self.pretrained = encoder, encoder.module.train()
         self.head = nn.Sequential(nn.Dropout(settings.dropout), nn.Linear(encoder.width, classes))
 
-    def forward(self, graph: RegionGraph) -> Tensor:
+    def forward(self, graph: RegionGraph) -> Scores:
         documents = [
             self.encoder.encode(pieces, torch.zeros(len(pieces.tokens.unique()), 4)).mean(0)
             for pieces in graph.pieces
         ]
-        return self.head(torch.stack(documents)).float()
+        return Scores.both(self.head(torch.stack(documents)))
 
 
 @dataclass(frozen=True)
@@ -129,9 +130,9 @@ class _WordLstm(ClassNetwork):
         self.lstm = nn.LSTM(vectors.shape[1], settings.width, bidirectional=True)
         self.head = nn.Linear(2 * settings.width, classes)
 
-    def forward(self, graph: RegionGraph) -> Tensor:
+    def forward(self, graph: RegionGraph) -> Scores:
         lengths = [len(rows) for rows in graph.word_rows]
         words = self.dropout(self.words(torch.cat(graph.word_rows).to(self.head.weight.device)))
         # One document at a time: on a CPU, torch has a fast kernel only for unpacked input.
         pooled = [self.lstm(document)[0].amax(0) for document in words.split(lengths)]
-        return self.head(self.dropout(torch.stack(pooled))).float()
+        return Scores.both(self.head(self.dropout(torch.stack(pooled))))

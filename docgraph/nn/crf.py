@@ -1,28 +1,14 @@
 """A linear-chain CRF for each field, trained on labels that don't say which occurrence is meant."""
 
-from itertools import groupby
-
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 from torchcrf import CRF
 
-from docgraph.fields.tokens import Span
-from docgraph.nn.spans import (
-    BEGIN,
-    END,
-    IMPOSSIBLE,
-    INSIDE,
-    OUTSIDE,
-    SINGLE,
-    TAGS,
-    Occurrences,
-    SpanScores,
-)
+from docgraph.inference.spans import BEGIN, END, IMPOSSIBLE, INSIDE, OUTSIDE, SINGLE, TAGS, Chain
+from docgraph.nn.spans import Occurrences, SpanScores
 
-# A token whose best span scores under this is taken as Outside without asking Viterbi.
-HOPELESS = -6.0
+_PARTS = "start_transitions", "transitions", "end_transitions"
 
 
 def log_partition(
@@ -74,8 +60,7 @@ class FieldCrfs(nn.Module):
     def log_likelihood(self, emissions: Tensor, mask: Tensor, allowed: Tensor) -> Tensor:
         """For each document and field, the log probability of the paths that `allowed` admits."""
         start, steps, end = (
-            torch.stack([getattr(chain, name) for chain in self.chains])
-            for name in ("start_transitions", "transitions", "end_transitions")
+            torch.stack([getattr(chain, name) for chain in self.chains]) for name in _PARTS
         )
         both = torch.stack([emissions.masked_fill(~allowed, -torch.inf), emissions])
         admitted, every = log_partition(both, mask[:, None], start, steps, end)
@@ -94,30 +79,9 @@ class FieldCrfs(nn.Module):
         allowed = admitted_tags(emissions.shape, found, scores).to(emissions.device)
         return -(self.log_likelihood(emissions, mask, allowed) * known).sum()
 
-    def decode(self, field: int, emissions: Tensor, spans: SpanScores, document: int) -> list[Span]:
-        """Viterbi's spans for one field of one document, whose emissions are (token, tag).
-
-        Only stretches that could hold a value are decoded, since pytorch-crf walks token by token.
-        """
-        opening, closing = spans.opening[document, field], spans.closing[document, field]
-        # No span that covers a token scores more than this.
-        bound = opening.cummax(0).values + closing.flip(0).cummax(0).values.flip(0)
-        hopeful = torch.maximum(bound, spans.single[document, field])[: len(emissions)] > HOPELESS
-        near = functional.max_pool1d(hopeful[None].float(), 3, stride=1, padding=1)[0]
-        chain: CRF = self.chains[field]
-        found: list[Span] = []
-        place = 0
-        for wanted, run in groupby(near.tolist()):
-            stop = place + len(list(run))
-            if wanted:
-                stretch = emissions[None, place:stop]
-                everywhere = torch.ones_like(stretch[..., 0], dtype=torch.bool)
-                [tags] = chain.decode(stretch, everywhere)
-                starts = [i for i, tag in enumerate(tags, place) if tag in (BEGIN, SINGLE)]
-                stops = [i for i, tag in enumerate(tags, place + 1) if tag in (END, SINGLE)]
-                found += map(Span, starts, stops)
-            place = stop
-        return found
+    def as_arrays(self) -> list[Chain]:
+        parts = ([getattr(chain, name) for name in _PARTS] for chain in self.chains)
+        return [Chain(*(each.numpy(force=True) for each in own)) for own in parts]
 
 
 def admitted_tags(shape: torch.Size, found: Occurrences, scores: Tensor) -> Tensor:

@@ -2,6 +2,7 @@
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from docgraph.graphs.topology import Topology
 from docgraph.nn.message_passing import average
@@ -12,6 +13,9 @@ def sort_pool(nodes: Tensor, counts: Tensor, k: int) -> Tensor:
 
     `dgl.nn.SortPooling` also sorts the channels within each node, which DGCNN does not.
     """
+    if torch.onnx.is_in_onnx_export():  # One graph. Its padding ranks below any tanh.
+        ranks = functional.pad(nodes[:, -1], (0, k), value=-2)
+        return functional.pad(nodes, (0, 0, 0, k))[ranks.topk(k).indices][None]
     graphs = torch.repeat_interleave(counts)
     by_value = nodes[:, -1].argsort(descending=True, stable=True)
     order = by_value[graphs[by_value].argsort(stable=True)]

@@ -24,7 +24,8 @@ class GraphAttention(nn.Module):
         self.as_target = nn.Parameter(torch.randn(heads, head_width) / math.sqrt(head_width))
 
     def forward(self, topology: Topology, nodes: Tensor, edge_bias: Tensor | float = 0) -> Tensor:
-        values = self.project(nodes).unflatten(1, self.as_source.shape)
+        # Not `unflatten`, whose export fixes the number of nodes.
+        values = self.project(nodes).reshape(-1, *self.as_source.shape)
         scores = (values * self.as_source).sum(-1)[topology.sources]
         scores = scores + (values * self.as_target).sum(-1)[topology.targets]
         scores = functional.leaky_relu(scores, NEGATIVE_SLOPE) + edge_bias
@@ -37,9 +38,11 @@ def edge_geometry(topology: Topology, boxes: Tensor) -> Tensor:
     offset = source - target
     across = offset[:, 0::2]
     down = offset[:, 1::2] / (target[:, 3:] - target[:, 1:2]).clamp(min=1e-3)
-    from_global = torch.isin(topology.sources, topology.first_nodes)
+    from_global = (topology.sources[:, None] == topology.first_nodes).any(1)
     flags = torch.stack([topology.sources == topology.targets, from_global], dim=1)
-    return torch.cat([across * 2, (across * 20).tanh().abs(), (down / 2).tanh(), flags], dim=1)
+    return torch.cat(
+        [across * 2, (across * 20).tanh().abs(), (down / 2).tanh(), flags.float()], dim=1
+    )
 
 
 class GraphAttentionStack(nn.Module):

@@ -11,8 +11,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.utils.rnn import pad_sequence
 
 from docgraph.graphs.region_graph import RegionGraph
+from docgraph.nn.message_passing import weighted_rows
 
 # The length of a page's image features, beside the TF-IDF's length of 1.
 IMAGE_LENGTH = 0.5
@@ -33,14 +35,10 @@ class LinearReadout(nn.Module):
         """`images` are the standardised features of each document's pages."""
         scores = self.bias.expand(len(graph.topology.node_counts), -1)
         if self.terms and graph.terms is not None and graph.term_counts is not None:
-            offsets = graph.term_counts.cumsum(0) - graph.term_counts
-            scores = scores + functional.embedding_bag(
-                graph.terms.long(),
-                self.weights,
-                offsets,
-                mode="sum",
-                per_sample_weights=graph.term_weights,
+            rows, weights = (
+                _by_document(each, graph) for each in (graph.terms, graph.term_weights)
             )
+            scores = scores + weighted_rows(self.weights, rows.long(), weights)
         if images is not None:
             scores = scores + _scaled(images) @ self.weights[self.terms :]
         return scores
@@ -83,6 +81,13 @@ class LinearReadout(nn.Module):
         weights = class_weights(torch.from_numpy(labels)).numpy()[labels]
         indicators = np.eye(len(self.bias))[labels]
         return Ridge(alpha=PENALTY, solver="sparse_cg").fit(features, indicators, weights)
+
+
+def _by_document(terms: Any, graph: Any) -> Tensor:
+    if len(graph.term_counts) == 1:
+        # Never empty: one more term, which weighs nothing.
+        return functional.pad(terms, (0, 1))[None]
+    return functional.pad(pad_sequence(terms.split(graph.term_counts.tolist()), True), (0, 1))
 
 
 def class_weights(labels: Tensor) -> Tensor:

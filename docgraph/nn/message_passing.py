@@ -1,7 +1,10 @@
 """Passing messages along edges: in DGL where its build can, on the edge list elsewhere."""
 
+from typing import Any
+
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from docgraph.graphs.backend import dgl
 from docgraph.graphs.topology import Topology
@@ -23,8 +26,8 @@ def attend(topology: Topology, values: Tensor, scores: Tensor) -> Tensor:
 def attend_on_edge_list(topology: Topology, values: Tensor, scores: Tensor) -> Tensor:
     targets = topology.targets
     per_node = scores.new_zeros(values.shape[:2])
-    highest = per_node.scatter_reduce(
-        0, targets[:, None].expand_as(scores), scores.detach(), "amax", include_self=False
+    highest = (per_node - torch.inf).scatter_reduce(
+        0, targets[:, None].expand_as(scores), scores.detach(), "amax"
     )
     weights = (scores - highest[targets]).exp()
     weights = weights / per_node.index_add(0, targets, weights)[targets]
@@ -41,10 +44,19 @@ def average(topology: Topology, values: Tensor) -> Tensor:
 
 
 def average_on_edge_list(topology: Topology, values: Tensor) -> Tensor:
-    return group_mean(values[topology.sources], topology.targets, len(values))
+    return group_mean(values[topology.sources], topology.targets, values.shape[0])
 
 
-def group_mean(values: Tensor, groups: Tensor, count: int) -> Tensor:
+def group_mean(values: Tensor, groups: Tensor, count: Any) -> Tensor:
     """The mean of each group's rows, and zeros for a group with none."""
     sums = values.new_zeros(count, values.shape[1]).index_add(0, groups, values)
-    return sums / torch.bincount(groups, minlength=count).clamp(min=1)[:, None]
+    ones = torch.ones_like(groups)[:, None]
+    return sums / ones.new_zeros(count, 1).index_add(0, groups, ones).clamp(min=1)
+
+
+def weighted_rows(table: Tensor, rows: Tensor, weights: Tensor) -> Tensor:
+    """For each line of `rows`, the weighted sum of those rows of the table."""
+    if torch.onnx.is_in_onnx_export():
+        # ONNX has no such operator, and the exporter would make a slow loop of it.
+        return (weights[:, None] @ table[rows])[:, 0]
+    return functional.embedding_bag(rows, table, mode="sum", per_sample_weights=weights)

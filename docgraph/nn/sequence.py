@@ -24,21 +24,23 @@ class DilatedConvolutions(nn.Module):
         )
 
     def forward(self, tokens: Tensor, counts: Tensor) -> Tensor:
+        if torch.onnx.is_in_onnx_export():  # One document, which needs no gaps.
+            return self._convolved(tokens, 1)
         places = torch.arange(len(tokens), device=tokens.device)
         places = places + self.gap * torch.repeat_interleave(counts)
         length = len(tokens) + self.gap * len(counts)
         step = max(self.LENGTH_STEP, 2 ** (length.bit_length() - 4))
         row = tokens.new_zeros(length + -length % step, tokens.shape[1])
         is_token = row[:, :1].index_fill(0, places, 1)
-        row = row.index_copy(0, places, tokens)
-        for norm, mix in zip(self.norms, self.mixes, strict=True):
-            row = row + self._mixed(mix, norm(row).mul_(is_token))
-        return row.index_select(0, places)
+        return self._convolved(row.index_copy(0, places, tokens), is_token).index_select(0, places)
 
-    def _mixed(self, mix: nn.Module, row: Tensor) -> Tensor:
-        # In place, and freed on return: each copy of a 500-page document takes 140 MB.
-        mixed = mix(row[None, None].permute(0, 3, 1, 2)).relu_()
-        return quick_dropout(mixed.permute(0, 2, 3, 1).flatten(0, 2), self.dropout, self.training)
+    def _convolved(self, row: Tensor, is_token: Tensor | int) -> Tensor:
+        for norm, mix in zip(self.norms, self.mixes, strict=True):
+            mixed = mix((norm(row) * is_token)[None, None].permute(0, 3, 1, 2)).relu_()
+            row = row + quick_dropout(
+                mixed.permute(0, 2, 3, 1).flatten(0, 2), self.dropout, self.training
+            )
+        return row
 
 
 class BiLstm(nn.Module):

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
 from docgraph.errors import ConfigError
-from docgraph.graphs.region_graph import LAYOUT_WIDTH, RegionGraph, RegionGraphBuilder
+from docgraph.features.regions import LAYOUT_WIDTH
+from docgraph.graphs.region_graph import RegionGraph, RegionGraphBuilder
 from docgraph.nn.dgcnn import Dgcnn
 from docgraph.nn.linear_readout import LinearReadout
 
@@ -67,21 +69,28 @@ class Standardise(nn.Module):
         self.spread.copy_(spread.clamp(min=0.1 * float(spread.mean()) or 1))
 
     def forward(self, rows: Tensor) -> Tensor:
-        return (rows - self.mean) / self.spread * rows.any(1, keepdim=True)
+        return (rows - self.mean) / self.spread * (rows != 0).any(1, keepdim=True)
+
+
+class Scores(NamedTuple):
+    """By document and class: the scores that choose the label, and those behind its confidence."""
+
+    choice: Tensor
+    support: Tensor
+
+    @classmethod
+    def both(cls, scores: Tensor) -> "Scores":
+        return cls(scores.float(), scores.float())
 
 
 class ClassNetwork(nn.Module):
-    """Gives each document of a RegionGraph a score for each class."""
+    """Gives each document of a RegionGraph its `Scores`."""
 
     def initialise(self, graph: RegionGraph, labels: Sequence[int]) -> None:
         """Set all that is solved and not learned, from a batch of every training document."""
 
     def finish(self, graph: RegionGraph, labels: Sequence[int]) -> None:
         """Once training is over, make use of a batch of the training and validation documents."""
-
-    def support(self, graph: RegionGraph, scores: Tensor) -> Tensor:
-        """The class scores that confidence rests on."""
-        return scores
 
     def held_out_support(
         self, graph: RegionGraph, labels: Sequence[int], folds: Sequence[int]
@@ -125,7 +134,7 @@ class Sorter(ClassNetwork):
         if self.linear is not None:
             self.linear.solve(graph, self._scaled(graph, "page_images"), labels)
 
-    def forward(self, graph: RegionGraph) -> Tensor:
+    def forward(self, graph: RegionGraph) -> Scores:
         """Each document's scores. In training they are the graph network's alone.
 
         The linear readout already fits the training documents, and would leave it nothing to learn.
@@ -134,14 +143,10 @@ class Sorter(ClassNetwork):
         nodes = [self.input_dropout(part) for part in features if part is not None]
         scores = self.dgcnn(graph.topology, torch.cat([graph.layout, *nodes], dim=1)).float()
         if self.linear is None or self.training:
-            return scores
-        return torch.lerp(scores, self.support(graph, scores), self.settings.linear_share)
-
-    def support(self, graph: RegionGraph, scores: Tensor) -> Tensor:
-        """The linear readout's: it is quick to cross-validate, so all documents calibrate it."""
-        if self.linear is None:
-            return scores
-        return MARGIN_TO_ODDS * self.linear(graph, self._scaled(graph, "page_images"))
+            return Scores.both(scores)
+        # Confidence rests on it, as it is quick to cross-validate: all documents calibrate it.
+        linear = MARGIN_TO_ODDS * self.linear(graph, self._scaled(graph, "page_images"))
+        return Scores(torch.lerp(scores, linear, self.settings.linear_share), linear)
 
     def held_out_support(
         self, graph: RegionGraph, labels: Sequence[int], folds: Sequence[int]

@@ -1,17 +1,10 @@
-"""Scores of whole spans, from the scores of their tokens' tags.
-
-Each field has tags of its own, so a value may lie inside another field's. A span's score is the
-sum of its tags' scores, with Outside fixed at 0: the log odds of the span against no value at all.
-"""
+"""The loss on whole spans. `inference.spans` says how they are scored, and decodes them."""
 
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn import functional
-
-TAGS = OUTSIDE, BEGIN, INSIDE, END, SINGLE = range(5)
-IMPOSSIBLE = -1e4
 
 
 class Occurrences(NamedTuple):
@@ -47,25 +40,6 @@ class SpanScores:
         """For each document and field, the log of the summed odds of every span and of none."""
         several = self.opening.logcumsumexp(-1)[..., :-1] + self.closing[..., 1:]
         return functional.pad(torch.cat([several, self.single], dim=-1), (1, 0)).logsumexp(-1)
-
-    def best(self, count: int) -> tuple[Tensor, Tensor, Tensor]:
-        """Scores, starts and stops of the `count` best spans of each document and field.
-
-        The choice is among single tokens and the best span from, and up to, each token.
-        """
-        length = self.single.shape[-1]
-        places = torch.arange(length, device=self.single.device).expand_as(self.single)
-        opening, best_starts = self.opening.cummax(-1)
-        closing, from_end = (part.flip(-1) for part in self.closing.flip(-1).cummax(-1))
-        scores = [
-            self.single,
-            opening[..., :-1] + self.closing[..., 1:],
-            self.opening[..., :-1] + closing[..., 1:],
-        ]
-        starts = torch.cat([places, best_starts[..., :-1], places[..., :-1]], dim=-1)
-        stops = torch.cat([places + 1, places[..., 1:] + 1, length - from_end[..., 1:]], dim=-1)
-        top, chosen = torch.cat(scores, dim=-1).topk(min(count, starts.shape[-1]))
-        return top, starts.gather(-1, chosen), stops.gather(-1, chosen)
 
 
 def span_loss(spans: SpanScores, found: Occurrences, known: Tensor) -> Tensor:

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from docgraph.features.spelling import SHAPE_COLUMNS, SHAPE_VALUES
 from docgraph.graphs.line_graph import LineGraph
+from docgraph.nn.message_passing import weighted_rows
 
 GRAM_WIDTH = 64
 WORD_BUCKETS = 1 << 18
@@ -14,19 +15,17 @@ WORD_BUCKETS = 1 << 18
 HALF_RARE = 0.03
 # The share of hidden tokens that get another token's spelling, in place of none.
 SWAPPED = 0.3
+# Upper case adds nothing, so a model trained on upper-case text is blind to case.
+_UPPER_CASE = SHAPE_COLUMNS.index("case") * SHAPE_VALUES
 
 
 class Spelling(nn.Module):
     def __init__(self, width: int, buckets: int, dropout: float, rare_dropout: float) -> None:
         super().__init__()
         self.dropout, self.rare_dropout = dropout, rare_dropout
-        self.grams = nn.EmbeddingBag(buckets, GRAM_WIDTH, mode="sum")
+        self.grams = nn.Embedding(buckets, GRAM_WIDTH)
         self.project = nn.Linear(GRAM_WIDTH, width)
-        # Upper case adds nothing, so a model trained on upper-case text is blind to case.
-        upper_case = SHAPE_COLUMNS.index("case") * SHAPE_VALUES
-        self.shapes = nn.EmbeddingBag(
-            len(SHAPE_COLUMNS) * SHAPE_VALUES, width, mode="sum", padding_idx=upper_case
-        )
+        self.shapes = nn.Embedding(len(SHAPE_COLUMNS) * SHAPE_VALUES, width)
         # Rows that training never meets stay near zero, and so say nothing.
         nn.init.normal_(self.grams.weight, std=0.1)
         nn.init.zeros_(self.shapes.weight)
@@ -40,14 +39,15 @@ class Spelling(nn.Module):
         self._rarity = HALF_RARE / (HALF_RARE + other_holders / len(documents))
 
     def forward(self, graph: LineGraph) -> Tensor:
-        present = graph.grams > 0
-        counts = present.sum(1)
-        rows = graph.grams[present].long() % self.grams.num_embeddings
-        grams = self.grams(rows, counts.cumsum(0) - counts) * (4 / counts.sqrt())[:, None]
+        present = (graph.grams > 0).float()
+        rows = graph.grams.long() % self.grams.num_embeddings
+        grams = weighted_rows(self.grams.weight, rows, 4 * present / present.sum(1, True).sqrt())
         if self.training and len(grams):
             grams = self._hide_words(graph, grams)
         columns = torch.arange(len(SHAPE_COLUMNS), device=grams.device) * SHAPE_VALUES
-        return self.shapes(graph.shapes + columns).add_(self.project(grams))
+        shapes = graph.shapes.long() + columns
+        counted = (shapes != _UPPER_CASE).float()
+        return weighted_rows(self.shapes.weight, shapes, counted) + self.project(grams)
 
     def _hide_words(self, graph: LineGraph, grams: Tensor) -> Tensor:
         """Hide every occurrence of some words, rare ones most.

@@ -12,11 +12,12 @@ from torch.nn.utils.rnn import pad_sequence
 from docgraph.errors import ConfigError
 from docgraph.features.geometry import GEOMETRY_WIDTH, stops_short
 from docgraph.graphs.line_graph import LineGraph, LineGraphBuilder
+from docgraph.inference.spans import END, IMPOSSIBLE, INSIDE, TAGS
 from docgraph.nn.crf import FieldCrfs
 from docgraph.nn.graph_attention import GraphAttentionStack
 from docgraph.nn.message_passing import group_mean
 from docgraph.nn.sequence import BiLstm, DilatedConvolutions, quick_dropout
-from docgraph.nn.spans import END, IMPOSSIBLE, INSIDE, TAGS, Occurrences, SpanScores, span_loss
+from docgraph.nn.spans import Occurrences, SpanScores, span_loss
 from docgraph.nn.spelling import Spelling
 
 IMAGE_DROPOUT = 0.5
@@ -107,10 +108,9 @@ class SegmentGraph(nn.Module):
         self.to_token = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, settings.width))
 
     def forward(self, graph: LineGraph, tokens: Tensor, summaries: Tensor | None) -> Tensor:
-        counts = graph.token_counts
         if summaries is None:
-            summaries = group_mean(tokens, torch.repeat_interleave(counts), len(counts))
-        nodes = group_mean(tokens, graph.token_nodes, len(graph.geometry))
+            summaries = group_mean(tokens, graph.token_documents, len(graph.token_counts))
+        nodes = group_mean(tokens, graph.token_nodes, graph.geometry.shape[0])
         nodes = self.text(nodes.index_copy(0, graph.topology.first_nodes, summaries.float()))
         if self.image is not None and graph.images is not None:
             # Whole crops are dropped, or the network would know each vendor by its look.
@@ -127,7 +127,7 @@ class TokenScorer(nn.Module):
 
     def __init__(self, settings: TaggerSettings, builder: LineGraphBuilder, fields: int) -> None:
         super().__init__()
-        self.settings = settings
+        self.settings, self.fields = settings, fields
         text, image, width = builder.text_encoder, builder.image_encoder, settings.width
         self.spelling = (
             Spelling(width, settings.hash_buckets, *settings.word_dropouts)
@@ -172,13 +172,12 @@ class TokenScorer(nn.Module):
         if self.graph is not None:
             tokens = tokens + self.graph(graph, tokens, summaries)
         if self.same_word is not None:
-            words, numbers = graph.words.unique(return_inverse=True)
-            means = group_mean(tokens, numbers, len(words))
-            tokens = tokens + self.same_word(means).index_select(0, numbers)
+            means = group_mean(tokens, graph.words, graph.word_count)
+            tokens = tokens + self.same_word(means).index_select(0, graph.words)
         if self.after_graph is not None:
             tokens = self.after_graph(tokens, counts)
         with torch.autocast(tokens.device.type, enabled=False):
-            return self.emit(tokens.float()).unflatten(1, (-1, len(TAGS) - 1))
+            return self.emit(tokens.float()).reshape(-1, self.fields, len(TAGS) - 1)
 
     def _embed(self, graph: LineGraph, states: Sequence[Tensor]) -> tuple[Tensor, Tensor | None]:
         """Each token's first state, and each document's [CLS] state if there is a text encoder."""
@@ -220,19 +219,24 @@ class Tagger(nn.Module):
 
         They are the members' mean. In training, each member's documents follow the last one's.
         """
-        states = self._text_states(graph)
-        scores = [member(graph, states) for member in self.members]
-        if not self.training:
-            scores = [torch.stack(scores).mean(0) - self._break_costs(graph)]
+        scores = self._members_scores(graph) if self.training else [self.mean_scores(graph)]
         documents = [part for each in scores for part in each.split(graph.token_counts.tolist())]
         padded = pad_sequence(documents, True, IMPOSSIBLE)
         # One more token of padding gives even a blank document a path.
         padded = functional.pad(padded, (0, 0, 0, 0, 0, 1), value=IMPOSSIBLE)
         return functional.pad(padded, (1, 0)).transpose(1, 2)
 
+    def mean_scores(self, graph: LineGraph) -> Tensor:
+        """What prediction goes by, as (token, field, tag), without the tag Outside."""
+        return torch.stack(self._members_scores(graph)).mean(0) - self._break_costs(graph)
+
+    def _members_scores(self, graph: LineGraph) -> list[Tensor]:
+        states = self._text_states(graph)
+        return [member(graph, states) for member in self.members]
+
     def _break_costs(self, graph: LineGraph) -> Tensor:
         """As (token, 1, tag), without the tag Outside."""
-        before = graph.token_nodes.roll(1)
+        before = graph.token_nodes.roll(1, 0)
         after_break = (graph.token_nodes == before + 1) & stops_short(graph.geometry)[before]
         goes_on = graph.geometry.new_tensor([tag in (INSIDE, END) for tag in TAGS[1:]])
         return self.settings.break_cost * after_break[:, None, None] * goes_on

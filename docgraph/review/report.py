@@ -58,7 +58,7 @@ def write_report(
         if document is None:
             return _Entry(summary, [])
         more = _pages_with_values(record)
-        pages = describe_pages(document, model.builder)
+        pages = describe_pages(document, model.features)
         for index, picture in pictures(predictor.pool, source, document, first, more):
             pages[index] |= picture
         summary["shapes"] = [round(page.height / page.width, 4) for page in document.pages]
@@ -77,7 +77,7 @@ def write_report(
         "fields": [field.model_dump() for field in fields],
         "classes": classes,
         "rules": RULES,
-        "global_node": getattr(model.builder, "global_node", False),
+        "global_node": getattr(model.features, "global_node", False),
     }
     scripts = [f"report/{name}.js" for name in _SCRIPTS]
     pieces = render(

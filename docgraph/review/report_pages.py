@@ -9,9 +9,8 @@ import numpy as np
 
 from docgraph.document import WHOLE_PAGE, Document, Segment
 from docgraph.errors import DocumentError
-from docgraph.graphs.builder import GraphBuilder
-from docgraph.graphs.line_graph import line_edges
-from docgraph.graphs.region_graph import RegionGraphBuilder
+from docgraph.features.lines import LineFeatures, line_edges
+from docgraph.features.regions import RegionFeatures
 from docgraph.reading.files import Source
 from docgraph.reading.pool import ReadingPool
 from docgraph.review.report_pictures import Picture
@@ -22,19 +21,21 @@ log = logging.getLogger(__name__)
 _UNITS = 10_000
 
 
-def describe_pages(document: Document, builder: GraphBuilder) -> list[dict[str, Any]]:
+def describe_pages(
+    document: Document, features: LineFeatures | RegionFeatures
+) -> list[dict[str, Any]]:
     """Each page's `segments`, `nodes` and `edges`. Extraction's nodes are its segments."""
     pages: list[dict[str, Any]] = [
         {"segments": [_segment(segment) for segment in page.segments], "edges": []}
         for page in document.pages
     ]
-    if isinstance(builder, RegionGraphBuilder):
+    if isinstance(features, RegionFeatures):
         for described, page in zip(pages, document.pages, strict=True):
             described["nodes"] = [
                 [*_units(node.box), "page" if node.box is WHOLE_PAGE else node.kind]
-                for node in builder.nodes(page)
+                for node in features.nodes(page)
             ]
-        edges = builder.edge_list(document.pages)
+        edges = features.edge_list(document.pages)
     else:
         edges = line_edges(document)
     starts = np.cumsum([0, *(len(page.get("nodes", page["segments"])) for page in pages)])

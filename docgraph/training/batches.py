@@ -10,8 +10,8 @@ from typing import Any, Generic, TypeVar
 from lightning import Trainer
 
 from docgraph.datasets.examples import Example
-from docgraph.graphs.builder import Reading
 from docgraph.graphs.topology import Movable
+from docgraph.inference.model import Reading
 
 
 @dataclass(frozen=True)

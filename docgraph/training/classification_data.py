@@ -8,7 +8,8 @@ from docgraph.datasets.classification import load_classification
 from docgraph.datasets.examples import Splits
 from docgraph.datasets.splitting import SplitSettings, Trained
 from docgraph.errors import ConfigError, DataError
-from docgraph.graphs.region_graph import RegionGraphBuilder, Vocabularies
+from docgraph.features.regions import Vocabularies
+from docgraph.graphs.region_graph import RegionGraphBuilder
 from docgraph.reading.layout.tesseract_blocks import TesseractBlocks
 from docgraph.reading.ocr.tesseract import Tesseract
 from docgraph.reading.reader import Reader

@@ -11,18 +11,18 @@ from torch.nn import functional
 
 from docgraph.encoders.base import ImageEncoder, TextEncoder
 from docgraph.encoders.page_transformer import PageTransformer
-from docgraph.encoders.tfidf import TfidfSettings
-from docgraph.encoders.word2vec import Word2VecSettings
 from docgraph.errors import ConfigError
-from docgraph.graphs.builder import Reading
-from docgraph.graphs.region_graph import EdgeRule, RegionGraph, RegionGraphBuilder
+from docgraph.features.regions import EdgeRule
+from docgraph.features.tfidf import TfidfSettings
+from docgraph.features.word2vec import Word2VecSettings
+from docgraph.graphs.region_graph import RegionGraph, RegionGraphBuilder
 from docgraph.inference.calibration import Promise, Rated, Verdict
-from docgraph.inference.classifier import PRIOR, Classifier, Opinion
+from docgraph.inference.classifier import PRIOR, Opinion
 from docgraph.inference.familiarity import Familiarity, vocabulary
-from docgraph.inference.model import Model
 from docgraph.nn.baselines import Baseline
 from docgraph.nn.linear_readout import class_weights
-from docgraph.nn.sorter import SorterSettings
+from docgraph.nn.models import TorchClassifier, TorchModel, opinions
+from docgraph.nn.sorter import Scores, SorterSettings
 from docgraph.records import Classification
 from docgraph.training.batches import Batch, Item
 from docgraph.training.classification_data import ClassificationData
@@ -37,7 +37,7 @@ FOLDS = 10
 class ClassificationModule(DocumentModule[Item]):
     main_figure = "accuracy"
     builder: RegionGraphBuilder
-    model: Classifier
+    model: TorchClassifier
 
     def __init__(
         self,
@@ -71,7 +71,14 @@ class ClassificationModule(DocumentModule[Item]):
         """
         super().__init__(**kwargs)
         self.builder = RegionGraphBuilder(
-            image_encoder, word2vec, tfidf, edges, page_node, regions, text_encoder, word_order
+            image_encoder,
+            text_encoder,
+            word2vec=word2vec,
+            tfidf=tfidf,
+            edges=edges,
+            page_node=page_node,
+            regions=regions,
+            word_order=word_order,
         )
         self.settings, self.distillation = baseline or network, distillation
         if text_encoder and not baseline:
@@ -82,7 +89,7 @@ class ClassificationModule(DocumentModule[Item]):
     def prepare(self, data: ClassificationData) -> None:
         classes, vocabularies = data.load_training(self.builder)
         reset_seed()
-        self.adopt(Classifier(data.reader, self.builder, self.settings, classes, vocabularies))
+        self.adopt(TorchClassifier(data.reader, self.builder, self.settings, classes, vocabularies))
         items = data.items["train"]
         labels = self._labels(items)
         everything = RegionGraph.batch([item.graph for item in items])
@@ -104,7 +111,9 @@ class ClassificationModule(DocumentModule[Item]):
         # A document's key is a hash of its content, so copies of a file share a fold.
         folds = [zlib.crc32(item.reading.document.key.encode()) % FOLDS for item in items]
         supports = network.held_out_support(everything, labels, folds)
-        trials = [(items[place], Opinion(each, each)) for place, each in supports.items()]
+        trials = [
+            (items[place], Opinion(each.numpy(), each.numpy())) for place, each in supports.items()
+        ]
         trials, model = trials or validated, self.model
         model.familiarity = {
             name: Familiarity.of(
@@ -124,10 +133,7 @@ class ClassificationModule(DocumentModule[Item]):
         data.choose_test_documents(run, self.model.classes)
         data.load_test(self.model.builder, self.model.vocabularies)
 
-    def warm_cache(self, reading: Reading) -> None:
-        self.builder.images(reading)
-
-    def adopt(self, model: Model) -> None:
+    def adopt(self, model: TorchModel) -> None:
         super().adopt(model)
         self.scores = ClassScores(self.model.classes)
 
@@ -136,8 +142,8 @@ class ClassificationModule(DocumentModule[Item]):
         labels = [classes.index(str(item.example.label)) for item in items]
         return torch.tensor(labels, device=self.device)
 
-    def loss(self, batch: Batch[Item], scores: Tensor) -> Tensor:
-        labels = self._labels(batch.items)
+    def loss(self, batch: Batch[Item], output: Scores) -> Tensor:
+        scores, labels = output.choice, self._labels(batch.items)
         if not self.training:
             return functional.cross_entropy(scores, labels)
         losses = functional.cross_entropy(scores, labels, reduction="none", label_smoothing=0.1)
@@ -146,8 +152,8 @@ class ClassificationModule(DocumentModule[Item]):
             loss = loss + self.distillation.loss(scores, batch.items)
         return loss
 
-    def outcomes(self, batch: Batch[Item], scores: Tensor) -> list[Opinion]:
-        return self.model.opinions(batch.graph, scores)
+    def outcomes(self, batch: Batch[Item], output: Scores) -> list[Opinion]:
+        return opinions(output)
 
     def judge(self, item: Item, outcome: Opinion) -> list[Verdict]:
         return [Verdict(outcome.evidence, self.model.classes[outcome.best] == item.example.label)]
@@ -161,7 +167,9 @@ class ClassificationModule(DocumentModule[Item]):
         return [Reviewed(record.confidence, record.label == item.example.label, record.review)]
 
     def settle(self, item: Item, outcome: Opinion) -> Classification:
-        self.scores.update(outcome.scores[None].to(self.device), self._labels([item]))
+        self.scores.update(
+            torch.tensor(outcome.scores[None], device=self.device), self._labels([item])
+        )
         return self.model.record(item.reading, outcome)
 
     def conclude(self, split: str) -> dict[str, Tensor]:

@@ -17,7 +17,8 @@ from docgraph.datasets.examples import Example, Splits, listing
 from docgraph.datasets.splitting import SplitSettings, Trained
 from docgraph.errors import ConfigError, DataError, DocumentError
 from docgraph.formats.limits import Limits
-from docgraph.graphs.builder import GraphBuilder, Reading
+from docgraph.graphs.builder import GraphBuilder
+from docgraph.inference.model import Reading
 from docgraph.progress import track
 from docgraph.reading.options import ReadOptions
 from docgraph.reading.pool import ReadingPool

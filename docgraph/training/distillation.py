@@ -11,9 +11,9 @@ from torch.nn import functional
 
 from docgraph.document import Page
 from docgraph.errors import ConfigError, DataError, DocumentError, FileChangedError
-from docgraph.graphs.builder import Reading
-from docgraph.inference.classifier import Classifier
-from docgraph.inference.model_folder import load_model
+from docgraph.inference.model import Reading
+from docgraph.nn.models import TorchClassifier
+from docgraph.nn.stored import load_torch_model
 from docgraph.progress import track
 from docgraph.reading.pool import ReadingPool
 from docgraph.training.batches import Item
@@ -51,11 +51,15 @@ class Distillation:
             )
 
     def transfer_set(
-        self, student: Classifier, items: Sequence[Item], device: torch.device, trust_code: bool
+        self,
+        student: TorchClassifier,
+        items: Sequence[Item],
+        device: torch.device,
+        trust_code: bool,
     ) -> list[Item]:
         """The training documents and their copies, each with the teacher's scores."""
-        teacher = load_model(Path(str(self.teacher)), trust_code)
-        if not isinstance(teacher, Classifier) or teacher.classes != student.classes:
+        teacher = load_torch_model(Path(str(self.teacher)), trust_code)
+        if not isinstance(teacher, TorchClassifier) or teacher.classes != student.classes:
             raise ConfigError(
                 f"The teacher in {self.teacher} is no classifier of {', '.join(student.classes)}."
             )
@@ -67,7 +71,9 @@ class Distillation:
             copies = (_thinned(item.reading, chance) for _ in range(self.copies))
             for reading in (item.reading, *copies):
                 graph = student.builder.build(reading, student.vocabularies)
-                scores = teacher.opinion(replace(reading, image_features=seen)).scores
+                scores = torch.from_numpy(
+                    teacher.opinion(replace(reading, image_features=seen)).scores
+                )
                 parts = item.position, item.example, reading, graph, 1, scores
                 taught.append(TaughtItem(*parts, scored=reading is item.reading))
         return taught
@@ -83,7 +89,7 @@ class Distillation:
 
 
 def _as_seen_by(
-    teacher: Classifier, student: Classifier, items: Sequence[Item]
+    teacher: TorchClassifier, student: TorchClassifier, items: Sequence[Item]
 ) -> Iterator[Tensor | None]:
     """The teacher's image features of each document that the student has read."""
     if not teacher.builder.looks:

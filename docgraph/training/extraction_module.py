@@ -8,15 +8,13 @@ from lightning.fabric.utilities.seed import reset_seed
 from torch import Tensor
 
 from docgraph.encoders.base import ImageEncoder, TextEncoder
-from docgraph.encoders.timm_crops import TimmCrops
 from docgraph.errors import ConfigError
 from docgraph.fields.tokens import Tokens
-from docgraph.graphs.builder import Reading
 from docgraph.graphs.line_graph import LineGraphBuilder
 from docgraph.inference.calibration import Verdict
-from docgraph.inference.extractor import Extractor
 from docgraph.inference.judgement import Findings
-from docgraph.inference.model import Model
+from docgraph.inference.model import Reading
+from docgraph.nn.models import TorchExtractor, TorchModel
 from docgraph.nn.tagger import TaggerSettings
 from docgraph.records import Extraction
 from docgraph.training.batches import Batch
@@ -41,12 +39,12 @@ log = logging.getLogger(__name__)
 class ExtractionModule(DocumentModule[ExtractionItem]):
     main_figure = "f1"
     builder: LineGraphBuilder
-    model: Extractor
+    model: TorchExtractor
 
     def __init__(
         self,
         text_encoder: TextEncoder | None = None,
-        image_encoder: ImageEncoder | None = TimmCrops(),
+        image_encoder: ImageEncoder | None = None,
         global_node: bool = True,
         network: TaggerSettings = TaggerSettings(),
         document_precision: float = 0.95,
@@ -56,13 +54,13 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
 
         Args:
             text_encoder: A pretrained text encoder, beside or in place of network.spelling.
-            image_encoder: Encodes each segment's crop and the page; null leaves images out.
+            image_encoder: Encodes each segment's crop and the page.
             global_node: Join a node for the whole document to every segment.
             network: The network's parts and sizes.
             document_precision: The share of records with no review that should be wholly right.
         """
         super().__init__(**kwargs)
-        self.builder = LineGraphBuilder(image_encoder, text_encoder, global_node)
+        self.builder = LineGraphBuilder(image_encoder, text_encoder, global_node=global_node)
         if not 0 < document_precision < 1:
             raise ConfigError("model.document_precision is a share such as 0.95.")
         self.settings, self.document_precision = network, document_precision
@@ -73,7 +71,7 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
             data.held_out = 0  # Tuning it again for each fold would take hours.
         schema = data.load_training(self.builder)
         reset_seed()
-        self.adopt(Extractor(data.reader, self.builder, self.settings, schema))
+        self.adopt(TorchExtractor(data.reader, self.builder, self.settings, schema))
         self.model.network.count_words([item.graph for item in data.items["train"]])
 
     def prepare_test(self, data: ExtractionData, run: RunFolder) -> None:
@@ -83,7 +81,7 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
     def warm_cache(self, reading: Reading) -> None:
         self.builder.build(reading, Tokens(reading.document))
 
-    def adopt(self, model: Model) -> None:
+    def adopt(self, model: TorchModel) -> None:
         super().adopt(model)
         self.scores = ValueScores([field.name for field in self.model.schema.fields])
 
@@ -110,7 +108,7 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
         return tagger_loss(self.model.network, scores, batch.graph, targets)
 
     def outcomes(self, batch: Batch[ExtractionItem], scores: Tensor) -> list[Findings]:
-        return self.model.decode(scores, [item.tokens for item in batch.items])
+        return self.model.batch_findings(scores, [item.tokens for item in batch.items])
 
     def judge(self, item: ExtractionItem, outcome: Findings) -> list[Verdict]:
         return value_verdicts(self.model.schema, Trial(item, outcome))

@@ -10,7 +10,7 @@ from lightning import Trainer
 from lightning.pytorch.utilities.exceptions import SIGTERMException
 
 from docgraph.configs import Call
-from docgraph.inference.model_folder import save_model
+from docgraph.nn.stored import save_model
 from docgraph.training.callbacks import MovingAverage, fit_callbacks
 from docgraph.training.ranks import other_ranks
 from docgraph.training.results import announce_fit, record_fit

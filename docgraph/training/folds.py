@@ -9,7 +9,7 @@ from dataclasses import replace
 import torch
 
 from docgraph.graphs.line_graph import LineGraph
-from docgraph.inference.extractor import Extractor
+from docgraph.nn.models import TorchExtractor
 from docgraph.training.batches import shuffled_batches
 from docgraph.training.extraction_data import ExtractionData, ExtractionItem
 from docgraph.training.judging import Trial
@@ -18,7 +18,11 @@ from docgraph.training.targets import tagger_loss
 
 
 def fold_trials(
-    model: Extractor, data: ExtractionData, schedule: Schedule, epochs: int, fold: Sequence[int]
+    model: TorchExtractor,
+    data: ExtractionData,
+    schedule: Schedule,
+    epochs: int,
+    fold: Sequence[int],
 ) -> Iterator[Trial]:
     """Train a stand-in for `model` without these training documents, and try it on them.
 
@@ -29,7 +33,7 @@ def fold_trials(
     others += [item for item in data.items["val"] if item.scored]
     torch.manual_seed(min(fold))
     settings = replace(model.network.settings, members=1)
-    stand_in = Extractor(model.reader, model.builder, settings, model.schema)
+    stand_in = TorchExtractor(model.reader, model.builder, settings, model.schema)
     stand_in.network.to(model.device)
     _train(stand_in, [part for item in others for part in data.parts(item)], data, schedule, epochs)
     items = [item for item in data.whole + data.whole_by_ocr if item.position in held_out]
@@ -37,7 +41,7 @@ def fold_trials(
 
 
 def _train(
-    model: Extractor,
+    model: TorchExtractor,
     items: Sequence[ExtractionItem],
     data: ExtractionData,
     schedule: Schedule,

@@ -11,9 +11,10 @@ from torch import Tensor, distributed
 
 from docgraph.datasets.examples import Example
 from docgraph.errors import ConfigError
-from docgraph.graphs.builder import GraphBuilder, Reading
+from docgraph.graphs.builder import GraphBuilder
 from docgraph.inference.calibration import Verdict
-from docgraph.inference.model import Model
+from docgraph.inference.model import Reading
+from docgraph.nn.models import TorchModel
 from docgraph.records import Record
 from docgraph.training.batches import AnyItem, Batch
 from docgraph.training.metrics import Reviewed
@@ -29,7 +30,7 @@ class DocumentModule(LightningModule, ABC, Generic[AnyItem]):
 
     main_figure: ClassVar[str]
     builder: GraphBuilder
-    model: Model
+    model: TorchModel
     # Whether a model that it learns from may name classes of other packages.
     trust_code = False
 
@@ -61,16 +62,15 @@ class DocumentModule(LightningModule, ABC, Generic[AnyItem]):
     def prepare_test(self, data: Any, run: RunFolder) -> None:
         """Load the test data for the adopted model, which is that run's."""
 
-    @abstractmethod
     def warm_cache(self, reading: Reading) -> None:
-        """Compute the frozen features of one document, ahead of a fit."""
+        """Compute, ahead of a fit, the frozen features that reading has not cached already."""
 
     @abstractmethod
-    def loss(self, batch: Batch[AnyItem], scores: Tensor) -> Tensor:
+    def loss(self, batch: Batch[AnyItem], output: Any, /) -> Tensor:
         """The batch's mean loss."""
 
     @abstractmethod
-    def outcomes(self, batch: Batch[AnyItem], scores: Tensor) -> Sequence[Any]:
+    def outcomes(self, batch: Batch[AnyItem], output: Any, /) -> Sequence[Any]:
         """For each document, what its record is made from once the model is calibrated."""
 
     @abstractmethod
@@ -96,7 +96,7 @@ class DocumentModule(LightningModule, ABC, Generic[AnyItem]):
     def finish(self, data: Any) -> None:
         """Once validation has chosen the weights, decide what needs review, and set `rated`."""
 
-    def adopt(self, model: Model) -> None:
+    def adopt(self, model: TorchModel) -> None:
         self.model, self.network = model, model.network
         # Training must not depend on how many random numbers preparation happened to draw.
         reset_seed()

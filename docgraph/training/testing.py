@@ -6,7 +6,7 @@ from pathlib import Path
 
 from docgraph.configs import Call
 from docgraph.errors import ConfigError
-from docgraph.inference.model_folder import load_model
+from docgraph.nn.stored import load_torch_model
 from docgraph.training.ranks import other_ranks
 from docgraph.training.results import list_unread, record_test
 from docgraph.training.run_folder import RunFolder
@@ -25,7 +25,7 @@ def test(call: Call) -> int:
     run = _run_to_test(settings.setting("run_dir"), call)
     trainer = make_trainer(settings, run, precision="32-true", enable_checkpointing=False)
 
-    trained = load_model(run.model, settings.setting("trust_code"))
+    trained = load_torch_model(run.model, settings.setting("trust_code"))
     if trained.task != settings.task:
         raise ConfigError(f"{run.path} is a run of {trained.task}. Add --config {run.config}")
     module.adopt(trained)

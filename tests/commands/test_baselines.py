@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from docgraph.configs import SHIPPED
-from docgraph.inference.model_folder import load_model
+from docgraph.nn.stored import load_torch_model
 from docgraph.sweeps.plan import read_sweep
 
 TABLES = Path(__file__).parents[2] / "benchmarks/tables"
@@ -29,7 +29,7 @@ def test_bert_crf_trains_and_has_no_graph(docgraph, few_contracts, tmp_path):
         *("--data.root", few_contracts, "--run_dir", tmp_path, "--data.epoch_steps=1"),
         "--trainer.max_epochs=1",
     )
-    network = load_model(tmp_path / "model").network
+    network = load_torch_model(tmp_path / "model").network
     [member] = network.members
     assert network.pretrained and network.crf
     assert {name for name, _ in member.named_children()} == {"from_pretrained", "emit"}

@@ -11,6 +11,8 @@ import torch
 from PIL import Image
 
 import docgraph as package
+from docgraph.inference.predictor import Predictor
+from docgraph.nn.stored import load_torch_model
 from docgraph.reading.files import Source
 from docgraph.reading.pool import ReadingPool
 from docgraph.reading.reader import Reader
@@ -123,7 +125,7 @@ def test_the_network_leaves_busy_cores_to_the_readers(extraction_run, contracts,
     monkeypatch.setattr(ReadingPool, "spare_cores", lambda pool: next(spare))
     torch.set_num_threads(2)
     try:
-        with package.load(extraction_run / "model") as predictor:
+        with Predictor(load_torch_model(extraction_run / "model")) as predictor:
             network = predictor.model.network
             network.register_forward_hook(lambda *_: threads.append(torch.get_num_threads()))
             list(predictor.predict([contracts / "unseen"] * 2))

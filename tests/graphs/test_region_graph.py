@@ -1,7 +1,8 @@
 import pytest
 
 from docgraph.document import Box, Page, Region
-from docgraph.graphs.region_graph import RegionGraphBuilder, Vocabularies
+from docgraph.features.regions import Vocabularies
+from docgraph.graphs.region_graph import RegionGraphBuilder
 from tests.drawing import edges_of, reading_of
 
 

@@ -3,7 +3,9 @@ import torch
 
 from docgraph.fields.schema import Field, Schema
 from docgraph.fields.tokens import Tokens
+from docgraph.inference import spans
 from docgraph.inference.decoding import decode
+from docgraph.inference.spans import windows
 from docgraph.nn.crf import FieldCrfs, span_tags
 from tests.drawing import page_of_lines, reading_of
 
@@ -16,7 +18,9 @@ def values(text, scored, crf=True, **field):
     for (start, stop), score in scored.items():
         emissions[0, 0, range(start, stop), span_tags(stop - start)] = score / (stop - start)
     schema = Schema(fields=[Field(name="field", **field)])
-    [decoded] = decode(emissions, [tokens], schema, FieldCrfs(1) if crf else None)
+    chains = FieldCrfs(1).as_arrays() if crf else []
+    scores = ((emissions[0, :, slice(*each.seen)].numpy(), each) for each in windows(len(tokens)))
+    decoded = decode(scores, tokens, schema, chains)
     return [candidate.read.text for candidate in decoded["field"].candidates]
 
 
@@ -38,3 +42,12 @@ def test_a_repeating_field_gives_every_value_once_however_many(crf):
 def test_of_two_readings_of_one_place_the_one_of_the_right_type_wins():
     assert values("TOTAL 9", {(0, 2): 4.0, (1, 2): 3.0}, type="amount") == ["9"]
     assert values("TOTAL 9", {(0, 1): 4.0}, type="amount") == ["TOTAL"]
+
+
+@pytest.mark.parametrize("crf", [True, False])
+def test_a_value_across_the_edge_of_a_window_is_given_whole_and_once(monkeypatch, crf):
+    monkeypatch.setattr(spans, "WINDOW", 4)
+    monkeypatch.setattr(spans, "MARGIN", 3)
+    text, scored = "a b c d e f g h i j k", {(2, 6): 8.0, (7, 9): 5.0, (10, 11): 6.0}
+    assert values(text, scored, crf, repeats=True) == ["c d e f", "k", "h i"]
+    assert values(text, scored, crf) == ["c d e f"]

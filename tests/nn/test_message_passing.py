@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import torch
 
+from docgraph.features.edges import with_loops
 from docgraph.graphs.backend import dgl
 from docgraph.graphs.topology import Topology
 from docgraph.nn import message_passing
@@ -12,7 +13,9 @@ from tests.devices import needs_cuda
 @pytest.fixture
 def topology():
     torch.manual_seed(0)
-    return Topology.from_edges(np.random.default_rng(0).integers(12, size=(40, 2)), 12)
+    return Topology.from_edges(
+        with_loops(np.random.default_rng(0).integers(12, size=(40, 2)), 12), 12
+    )
 
 
 def with_gradients(function, topology, *inputs):

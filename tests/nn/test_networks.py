@@ -2,14 +2,14 @@ import pytest
 import torch
 
 from docgraph.document import Box, Page, Region
-from docgraph.encoders.tfidf import TfidfSettings
-from docgraph.encoders.word2vec import Word2VecSettings
+from docgraph.features.tfidf import TfidfSettings
+from docgraph.features.word2vec import Word2VecSettings
 from docgraph.graphs.line_graph import LineGraph, LineGraphBuilder
 from docgraph.graphs.region_graph import RegionGraph, RegionGraphBuilder
 from docgraph.graphs.topology import Topology
+from docgraph.inference.spans import BEGIN, INSIDE
 from docgraph.nn.dgcnn import sort_pool
 from docgraph.nn.sorter import Sorter, SorterSettings, Standardise
-from docgraph.nn.spans import BEGIN, INSIDE
 from docgraph.nn.tagger import Tagger, TaggerSettings
 from tests.drawing import line_graph, page_of, page_of_lines, reading_of
 
@@ -66,8 +66,8 @@ def test_a_documents_class_scores_do_not_depend_on_its_batch():
     graphs = [builder.build(reading, vocabularies) for reading in readings]
     network = Sorter(SorterSettings(), builder, len(vocabularies.tfidf), classes=2).eval()
     network.initialise(RegionGraph.batch(graphs), [0, 0, 1, 1])
-    together = network(RegionGraph.batch(graphs))
-    torch.testing.assert_close(together, torch.cat([network(graph) for graph in graphs]))
+    together = network(RegionGraph.batch(graphs)).choice
+    torch.testing.assert_close(together, torch.cat([network(graph).choice for graph in graphs]))
     assert together.argmax(1).tolist() == [0, 0, 1, 1]
 
 

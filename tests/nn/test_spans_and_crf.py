@@ -3,8 +3,9 @@ from itertools import product
 import pytest
 import torch
 
+from docgraph.inference.spans import BEGIN, END, OUTSIDE, SINGLE, Shortlist, WindowScores, windows
 from docgraph.nn.crf import FieldCrfs, admitted_tags, span_tags
-from docgraph.nn.spans import BEGIN, END, OUTSIDE, SINGLE, Occurrences, SpanScores, span_loss
+from docgraph.nn.spans import Occurrences, SpanScores, span_loss
 
 
 def random_emissions(*shape, seed=0, scale=2):
@@ -19,6 +20,12 @@ def every_span(emissions):
         for start in range(length)
         for stop in range(start + 1, length + 1)
     }
+
+
+def shortlist(emissions, chains=()):
+    found, [window] = Shortlist(), windows(emissions.shape[2])
+    WindowScores(emissions[0].numpy(), window).add_to([found], chains, [bool(chains)])
+    return found
 
 
 def occurrences(*rows):
@@ -41,9 +48,10 @@ def test_span_totals_and_best_spans_match_enumeration(length):
     spans, expected = SpanScores(emissions), every_span(emissions[0, 0])
     total = torch.tensor([0.0, *expected.values()]).logsumexp(0)
     assert float(spans.log_total()) == pytest.approx(float(total), abs=1e-4)
-    scores, starts, stops = (part[0, 0].tolist() for part in spans.best(5))
-    assert scores[0] == pytest.approx(max(expected.values()), abs=1e-4)
-    assert scores == pytest.approx([expected[s] for s in zip(starts, stops, strict=True)], abs=1e-4)
+    found = shortlist(emissions)
+    assert found.log_total == pytest.approx(float(total), abs=1e-4)
+    assert next(iter(found.best)) == max(expected, key=expected.get)
+    assert found.best == pytest.approx({span: expected[span] for span in found.best}, abs=1e-4)
 
 
 def test_the_span_loss_pools_occurrences_and_spares_other_values():
@@ -100,7 +108,7 @@ def test_decoding_only_hopeful_stretches_gives_viterbis_path(crfs, seed):
         emissions[0, 0, range(start, start + length), span_tags(length)] = 3
     [expected] = crfs.chains[0].decode(emissions[0], torch.ones(1, 200, dtype=torch.bool))
     tags = [OUTSIDE] * 200
-    for start, stop in crfs.decode(0, emissions[0, 0], SpanScores(emissions), 0):
+    for start, stop in shortlist(emissions, crfs.as_arrays()).tagged:
         tags[start:stop] = span_tags(stop - start)
     assert tags == expected
     assert any(tags)

@@ -3,7 +3,7 @@ import stat
 import pytest
 from reportlab.lib.pdfencrypt import StandardEncryption
 
-from docgraph.graphs.builder import Reading
+from docgraph.inference.model import Reading
 from docgraph.reading.files import Source, find_documents
 from docgraph.reading.pool import ReadingPool
 from docgraph.reading.reader import Reader, ReadOptions

@@ -1,0 +1,78 @@
+"""The two models with their networks in ONNX Runtime, which needs no torch."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import safetensors.numpy
+
+from docgraph.features.lines import LineFeatures
+from docgraph.features.regions import RegionFeatures
+from docgraph.fields.schema import Schema
+from docgraph.fields.tokens import Tokens
+from docgraph.inference.classifier import Classifier, Opinion
+from docgraph.inference.extractor import Extractor
+from docgraph.inference.model import Manifest, Reading
+from docgraph.inference.spans import Chain, Window, windows
+from docgraph.onnx_runtime import Session
+from docgraph.reading.looks import Look, Square
+from docgraph.reading.reader import Reader
+
+NETWORK, IMAGE_ENCODER, CHAINS = "network.onnx", "image_encoder.onnx", "crf.safetensors"
+
+
+class ExportedExtractor(Extractor):
+    def __init__(
+        self, folder: Path, manifest: Manifest, reader: Reader, features: LineFeatures
+    ) -> None:
+        super().__init__(reader, features, Schema(fields=manifest["fields"]))
+        self._network = Session(folder / NETWORK)
+        self._chains = []
+        if manifest["network"]["settings"]["crf"]:
+            parts = safetensors.numpy.load_file(folder / CHAINS)
+            self._chains = list(map(Chain, *(parts[name] for name in Chain._fields)))
+
+    @property
+    def chains(self) -> list[Chain]:
+        return self._chains
+
+    def scores(self, reading: Reading, tokens: Tokens) -> Iterator[tuple[np.ndarray, Window]]:
+        arrays = self.features.arrays(reading.document, tokens)
+        for window in windows(len(tokens)):
+            yield self._network.run(arrays.part(*window.seen)._asdict())[0], window
+
+
+class ExportedClassifier(Classifier):
+    def __init__(
+        self, folder: Path, manifest: Manifest, reader: Reader, features: RegionFeatures
+    ) -> None:
+        super().__init__(reader, features, manifest["classes"], features.load_vocabularies(folder))
+        self._network = Session(folder / NETWORK)
+        self._encoder = None
+        if encoder := manifest["encoders"].get("image_encoder"):
+            self._encoder = Session(folder / IMAGE_ENCODER)
+            self._width = self._network.width_of("images")
+            self._look = Square(encoder["settings"]["page_size"], encoder["settings"]["side"])
+
+    @property
+    def looks(self) -> list[Look]:
+        return [self._look] if self._encoder else []
+
+    def opinion(self, reading: Reading) -> Opinion:
+        arrays = self.features.arrays(reading.document, self.vocabularies, self._images(reading))
+        return Opinion(*(each[0] for each in self._network.run(arrays._asdict())))
+
+    def _images(self, reading: Reading) -> list[np.ndarray]:
+        if self._encoder is None:
+            return []
+        pages = reading.document.pages
+        boxes = [[node.box for node in self.features.nodes(page)] for page in pages]
+        if pages[0].origin == "plain text":
+            return [np.zeros((len(each), self._width), np.float16) for each in boxes]
+        squares = reading.document.sights[self._look]
+        inputs = (
+            {"square": np.asarray(square), "boxes": np.array(on_page, np.float32)}
+            for square, on_page in zip(squares, boxes, strict=True)
+        )
+        # Halved, as they were in training.
+        return [self._encoder.run(each)[0].astype(np.float16) for each in inputs]
