@@ -65,7 +65,6 @@ def ask(client: httpx.Client, server: psutil.Process, case: Case) -> Answer:
         response = client.post("/predict", files={"file": (case.path.name, file)})
     health = client.get("/health")
     right = response.status_code == case.status and case.record in (None, response.json())
-    # Tesseract's processes come and go with the pages, so only the workers are counted.
     memory = sum(each.memory_info().rss for each in (server, *server.children()))
     seconds = response.elapsed.total_seconds(), health.elapsed.total_seconds()
     return Answer(response.status_code, right and health.is_success, *seconds, memory / 1e6)

@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 class ClassificationData(DocumentData[Item]):
     def __init__(
         self,
-        reader: Reader = Reader(ocr=Tesseract(), layout=TesseractBlocks()),
+        reader: Reader = Reader(ocr=Tesseract(enlarge_to=1250), layout=TesseractBlocks()),
         batch_size: int = 32,
         epoch_steps: int = 10,
         **kwargs: Any,

@@ -121,7 +121,6 @@ def test_installed_packs_go_by_their_own_names_and_by_iso_codes(tmp_path, monkey
     for pack in packs:
         (tmp_path / f"{pack}.traineddata").touch()
     monkeypatch.setenv("TESSDATA_PREFIX", str(tmp_path))
-    monkeypatch.setattr("pytesseract.pytesseract.environ", {})
     uncached = tesseract_packs.available_packs.__wrapped__
     monkeypatch.setattr(tesseract_packs, "available_packs", uncached)
     assert tesseract_packs.installed_packs("Latin+bn+DE+et+zh-tw") == packs

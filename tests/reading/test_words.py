@@ -1,8 +1,8 @@
-import pytesseract
 import pytest
 from PIL import Image, ImageOps
 
 from docgraph.errors import DocumentError
+from docgraph.reading.ocr.tesseract_program import run
 from tests.reading.making import LINES, ink_outside, pictures_of, read, scan, text_lines, write_pdf
 
 ICDAR = "220,17,440,17,440,34,220,34,1,209.00\r\n0,17,110,17,110,34,0,34,Café Müller\r\n\r\n"
@@ -23,9 +23,9 @@ def test_icdar_as_people_save_it(tmp_path, encoding):
 
 def test_tesseracts_own_two_formats_agree(tmp_path):
     # At twice the document's size, as the user's own OCR may have been.
-    image = scan().resize((880, 340))
-    hocr = read_with(tmp_path, pytesseract.image_to_pdf_or_hocr(image, extension="hocr"))
-    assert hocr == read_with(tmp_path, pytesseract.image_to_data(image).encode())
+    scan().resize((880, 340)).save(large := tmp_path / "large.png")
+    hocr, tsv = (read_with(tmp_path, run(large, "-", kind).encode()) for kind in ("hocr", "tsv"))
+    assert hocr == tsv
     assert text_lines(hocr) == LINES
     assert hocr.segments[0].box.left == pytest.approx(31 / 440, abs=0.01)
 

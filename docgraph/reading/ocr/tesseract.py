@@ -1,4 +1,4 @@
-"""Tesseract, through pytesseract. One pass gives both the words and the page's blocks."""
+"""Tesseract. One pass gives both the words and the page's blocks."""
 
 import math
 from dataclasses import dataclass
@@ -7,12 +7,13 @@ from typing import NamedTuple
 from PIL import Image
 
 from docgraph.document import Box, Region
-from docgraph.errors import ConfigError, DocumentError
+from docgraph.errors import ConfigError
 from docgraph.formats.transforms import scaled, turned
 from docgraph.formats.words.hocr import HocrPage, parse_hocr
 from docgraph.reading.ocr.base import OcrEngine, Recognition
 from docgraph.reading.ocr.skew import LEAST_SKEW, measure_skew
 from docgraph.reading.ocr.tesseract_packs import are_latin, available_packs, installed_packs
+from docgraph.reading.ocr.tesseract_program import find_orientation, read_hocr
 
 _MOST_ENLARGEMENT = 3.0
 _LONGEST_SIDE = 32_000  # Tesseract's coordinates have 16 bits.
@@ -32,7 +33,7 @@ class Tesseract(OcrEngine):
         straighten: Whether to turn sideways, upside-down and skewed pages upright.
     """
 
-    revision = 2
+    revision = 3
 
     enlarge_to: int = 2000
     segmentation: int = 3
@@ -57,7 +58,7 @@ class Tesseract(OcrEngine):
         def read(quarter: int) -> _Pass:
             # Turning before enlarging gives a sideways copy the very pixels of an upright one.
             shown = turned(grey, quarter)
-            shown = shown.resize(scaled(shown.size, scale), Image.Resampling.BICUBIC)
+            shown = shown.resize(scaled(shown.size, scale), Image.Resampling.LANCZOS)
             shown = turned(shown, levelling)
             return _Pass(quarter + levelling, shown, self._hocr(shown, "+".join(packs)))
 
@@ -79,16 +80,7 @@ class Tesseract(OcrEngine):
         )
 
     def _hocr(self, image: Image.Image, packs: str) -> HocrPage:
-        import pytesseract
-
-        try:
-            markup = pytesseract.image_to_pdf_or_hocr(
-                _uncompressed(image), packs, f"--psm {self.segmentation}", extension="hocr"
-            )
-        except pytesseract.TesseractError as error:
-            raise DocumentError(f"Tesseract failed on a page: {error.message}") from error
-        pages = parse_hocr(markup.decode(errors="replace"))
-        return pages[0] if pages else HocrPage(*image.size)
+        return parse_hocr(read_hocr(image, "-l", packs, "--psm", str(self.segmentation)))[0]
 
 
 class _Pass(NamedTuple):
@@ -113,8 +105,6 @@ class _Pass(NamedTuple):
 
 def _likely_turn(first: _Pass) -> int:
     """The quarter turn worth a second pass, or 0. A page that read well costs nothing more."""
-    import pytesseract
-
     characters = sum(len(text) for text, _, _ in first.rated)
     weighted = sum(len(text) * confidence for text, _, confidence in first.rated)
     if weighted >= _DOUBTFUL * characters:
@@ -122,21 +112,8 @@ def _likely_turn(first: _Pass) -> int:
         return 90 if first.legible(sideways=True) > max(2 * first.legible(), 20) else 0
     if characters < 10 or "osd" not in available_packs():
         return 0
-    try:
-        found = pytesseract.image_to_osd(
-            _uncompressed(first.image),
-            config="-c min_characters_to_try=20",
-            output_type=pytesseract.Output.DICT,
-        )
-    except pytesseract.TesseractError:  # Too few characters to tell.
-        return 0
-    return int(found["orientation"]) if found["orientation_conf"] >= _LEAST_ORIENTATION else 0
-
-
-def _uncompressed(image: Image.Image) -> Image.Image:
-    # pytesseract writes a file in the image's format, and PNG takes a tenth of the page's time.
-    image.format = "PPM"
-    return image
+    quarter, sureness = find_orientation(first.image)
+    return quarter if sureness >= _LEAST_ORIENTATION else 0
 
 
 def _is_speck(block: Region) -> bool:

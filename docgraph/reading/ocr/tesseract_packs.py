@@ -1,14 +1,13 @@
 """Tesseract's language packs: their names, and which are installed."""
 
 import functools
-import os
 import shutil
-import subprocess
 import sys
 
 from babel.core import Locale, get_global
 
 from docgraph.errors import ConfigError
+from docgraph.reading.ocr.tesseract_program import run
 
 # ISO 639-2's second codes for some languages, which Babel lists and Tesseract does not use.
 _LIBRARY_CODES = frozenset({
@@ -23,14 +22,7 @@ _OTHER_NAMES = {
 
 @functools.cache
 def available_packs() -> frozenset[str]:
-    import pytesseract
-
-    # Its threads mostly wait for each other; one process a core is far quicker.
-    pytesseract.pytesseract.environ = os.environ | {"OMP_THREAD_LIMIT": "1"}
-    # pytesseract's own list leaves out names with a capital or a folder, such as script/Latin.
-    command = [pytesseract.pytesseract.tesseract_cmd, "--list-langs"]
-    listing = subprocess.run(command, capture_output=True, text=True, check=False).stdout
-    return frozenset(listing.splitlines()[1:])
+    return frozenset(run("--list-langs").splitlines()[1:])
 
 
 def installed_packs(language: str) -> list[str]:

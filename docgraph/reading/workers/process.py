@@ -102,7 +102,7 @@ class Worker:
             self._stop()
 
     def _start(self) -> None:
-        # pytesseract passes pages through files, which must go even if the worker is killed.
+        # Tesseract is given pages as files, which must go even if the worker is killed.
         self._folder = self._scratch.new_folder()
         self._process = subprocess.Popen(
             [sys.executable, "-c", _START, str(os.getpid()), *map(str, sys.path)],
