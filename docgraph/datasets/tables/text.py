@@ -4,7 +4,7 @@ import stat
 from pathlib import Path
 
 from docgraph.errors import DataError, DocumentError
-from docgraph.reading import plain_text
+from docgraph.formats import plain_text
 
 MAX_BYTES = 200 * 2**20  # of a file, and of a workbook's unpacked contents
 MAX_ROWS = 1_000_000
