@@ -1,24 +1,51 @@
-"""A page as one line of JSON, in which form it leaves a worker, waits, and lies in the cache."""
+"""A page as one line of JSON, in which form it leaves a worker, waits, and lies in the cache.
 
-import functools
-from collections.abc import Callable
+pydantic's own way takes longer to import than a short file takes to read, and shares nothing.
+"""
 
-import pydantic_core
+from collections.abc import Iterator
+from dataclasses import fields
+from typing import Any
 
-from docgraph.document import Page
+from pydantic_core import from_json, to_json
+
+from docgraph.document import Box, Page, Region, Segment, Word
+
+_FIELDS = {kind: [field.name for field in fields(kind)] for kind in (Page, Region, Segment)}
+_make = tuple.__new__
 
 
 def pack(page: Page) -> bytes:
-    return pydantic_core.to_json(page)
+    lines = [list(map(_packed_segment, line)) for line in page.lines]
+    size = {"width": float(page.width), "height": float(page.height), "turn": float(page.turn)}
+    regions = [_plain(region) | {"box": list(map(float, region.box))} for region in page.regions]
+    return to_json(_plain(page) | size | {"lines": lines, "regions": regions}, fallback=float)
 
 
 def unpack(packed: bytes) -> Page:
-    return _parser()(packed)
+    page = from_json(packed)
+    lines = tuple(tuple(map(_segment, line)) for line in page["lines"])
+    regions = tuple(Region(**each | {"box": Box(*each["box"])}) for each in page["regions"])
+    return Page(**page | {"lines": lines, "regions": regions})
 
 
-@functools.cache
-def _parser() -> Callable[[bytes], Page]:
-    # Imported here, since a worker that only reads starts sooner without it.
-    from pydantic import TypeAdapter
+def _plain(part: Page | Region | Segment) -> dict[str, Any]:
+    return {name: getattr(part, name) for name in _FIELDS[type(part)]}
 
-    return TypeAdapter(Page).validate_json
+
+def _packed_segment(segment: Segment) -> dict[str, Any]:
+    words = [(text, tuple(box), confidence) for text, box, confidence in segment.words]
+    return _plain(segment) | {"box": list(map(float, segment.box)), "words": words}
+
+
+def _segment(data: dict[str, Any]) -> Segment:
+    box = Box(*data["box"])
+    return Segment(**data | {"box": box, "words": tuple(_words(data["words"], box))})
+
+
+def _words(rows: list[Any], line: Box) -> Iterator[Word]:
+    """A long file has a million. Most share their line's top and bottom, and so its two floats."""
+    _, high, _, low = line
+    for text, (left, top, right, bottom), confidence in rows:
+        sides = left, high if top == high else top, right, low if bottom == low else bottom
+        yield _make(Word, (text, _make(Box, sides), confidence))

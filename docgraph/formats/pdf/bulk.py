@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-_NUMBERS = (ctypes.c_int, ctypes.c_uint, ctypes.c_ulong, ctypes.c_float, ctypes.c_double, None)
+_FRACTIONS = (ctypes.c_float, ctypes.c_double)
+_NUMBERS = (ctypes.c_int, ctypes.c_uint, ctypes.c_ulong, *_FRACTIONS, None)
 _PLAIN: dict[int, Callable[..., Any]] = {}
 
 
@@ -21,9 +22,10 @@ def address(handle: Any) -> int:
 def plain(function: Any) -> Callable[..., Any]:
     """A function of pypdfium2.raw, with numbers in place of its pointers."""
     if id(function) not in _PLAIN:
-        kinds = (function.restype, *function.argtypes)
-        kinds = tuple(kind if kind in _NUMBERS else ctypes.c_size_t for kind in kinds)
-        _PLAIN[id(function)] = ctypes.PYFUNCTYPE(*kinds)(address(function))
+        result = function.restype if function.restype in _NUMBERS else ctypes.c_size_t
+        # Whole numbers travel as pointers do, and ctypes converts to c_void_p in half the time.
+        kinds = (kind if kind in _FRACTIONS else ctypes.c_void_p for kind in function.argtypes)
+        _PLAIN[id(function)] = ctypes.PYFUNCTYPE(result, *kinds)(address(function))
     return _PLAIN[id(function)]
 
 

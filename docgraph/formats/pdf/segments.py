@@ -2,6 +2,7 @@
 
 from collections.abc import Container
 from contextlib import closing
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -80,7 +81,9 @@ def _segments(
     outlines = np.concatenate(
         [np.minimum.reduceat(places[:, :2], starts), np.maximum.reduceat(places[:, 2:], starts)], 1
     )
-    found = list(map(Word, words.texts, map(Box._make, places.tolist())))
+    # A named tuple's own constructor is Python code, which takes twice as long.
+    boxes = map(tuple.__new__, repeat(Box), places.tolist())
+    found = list(map(tuple.__new__, repeat(Word), zip(words.texts, boxes, repeat(None))))
     spaces = (words.spaced & ~parted).tolist()
     printed = [
         " " + text if space else text for text, space in zip(words.texts, spaces, strict=True)

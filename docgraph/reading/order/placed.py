@@ -100,4 +100,5 @@ def is_stacked(upper: Placed, lower: Placed) -> bool:
 
 
 def around(items: Iterable[Placed]) -> Box:
-    return Box.around(item.box for item in items)
+    boxes = [item.box for item in items]
+    return boxes[0] if len(boxes) == 1 else Box.around(boxes)

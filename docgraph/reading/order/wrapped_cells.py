@@ -68,10 +68,14 @@ def _items(lines: list[Line], row: range) -> list[Placed]:
 
 def _gaps(lines: list[Line], band: range) -> list[float]:
     """The space between each line and the next, in heights of the text."""
+    if len(band) < 2:
+        return []
     gaps = []
-    for upper, lower in itertools.pairwise(lines[band.start : band.stop]):
-        height = statistics.median_low(item.box.height for item in upper + lower) or 1
-        gap = (around(lower).top - around(upper).bottom) / height
+    measured = (
+        (around(line), [item.box.height for item in line]) for line in lines[band.start : band.stop]
+    )
+    for (upper, above), (lower, below) in itertools.pairwise(measured):
+        gap = (lower.top - upper.bottom) / (statistics.median_low(above + below) or 1)
         # The order goes back up the page at the top of a new column.
         gaps.append(gap if gap > -2 else float("inf"))
     return gaps

@@ -1,5 +1,6 @@
 """What runs in a worker process."""
 
+import gc
 import os
 import pickle
 import select
@@ -38,6 +39,7 @@ def serve(parent: int) -> None:
             # Imported here, where what it prints does no harm, and ahead of the first order.
             from docgraph.reading.workers.desk import Desk
 
+            gc.freeze()  # Or each page's many tuples would set off walks over every module.
             desk = Desk()
             send(replies, ("ready", None))
             while True:
