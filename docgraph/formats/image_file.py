@@ -4,8 +4,10 @@ import math
 import struct
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from numbers import Real
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
@@ -13,7 +15,7 @@ from PIL import ExifTags, Image, ImageOps
 from docgraph.errors import DocumentError
 from docgraph.formats.kinds import is_heif
 from docgraph.formats.limits import Limits
-from docgraph.formats.orientation import AS_SHOWN, Orientation
+from docgraph.formats.orientation import AS_SHOWN, Orientation, Size
 from docgraph.formats.transforms import scaled
 
 # In other formats, further frames are previews, depth maps or animation.
@@ -23,6 +25,12 @@ _DECODING_ERRORS = (OSError, SyntaxError, ValueError, TypeError, EOFError, KeyEr
 _NEW_SUBFILE_TYPE, _THUMBNAIL_BIT = 254, 1
 
 
+class _Page(NamedTuple):
+    frame: int
+    orientation: Orientation
+    size: Size
+
+
 class ImageFile:
     """An open image file. Its pages count from 0, and are decoded one at a time."""
 
@@ -30,58 +38,64 @@ class ImageFile:
         self._limits = limits
         self._file = path.open("rb")
         try:
+            formats = self._formats()
             with self._decoding():
-                self._image = Image.open(self._file, formats=self._formats())
-                self._frames = self._page_frames()
-                self._orientations = [self._orientation(frame) for frame in self._frames]
-                self._sizes = list(map(self._upright_size, self._frames, self._orientations))
+                self._image = Image.open(self._file, formats=formats)
+            self._pages = list(self._find_pages())
+            limits.check_pages(len(self._pages))
         except BaseException:
             self.close()
             raise
 
     def __len__(self) -> int:
-        return len(self._frames)
+        return len(self._pages)
 
     def close(self) -> None:
         self._file.close()
 
     def size(self, index: int) -> tuple[float, float]:
         """The page's size in pixels, upright by EXIF."""
-        return self._sizes[index]
+        return self._pages[index].size
 
     def orientation(self, index: int) -> Orientation:
-        return self._orientations[index]
+        return self._pages[index].orientation
 
     def render(self, index: int, scale: float) -> Image.Image:
         """The page at `scale` times its size, in mode L or RGB."""
+        image, page = self._image, self._pages[index]
+        least = scaled(image.size, scale)
         with self._decoding():
-            image = self._image
             if image.format in _PAGED_FORMATS:
-                image.seek(self._frames[index])
+                image.seek(page.frame)
             elif image.format in ("JPEG", "MPO"):
                 # JPEG can decode straight to a fraction of its size, but only once.
                 image = Image.open(self._file, formats=["JPEG"])
-                image.draft(None, scaled(image.size, scale))
+                image.draft(None, least)
             ImageOps.exif_transpose(image, in_place=True)
-            return _flattened(image).resize(scaled(self._sizes[index], scale), reducing_gap=3)
+            image.load()
+            if not image.mode.startswith(("I", "F")):
+                image = _converted(image)
+        return _flattened(image).resize(scaled(page.size, scale), reducing_gap=3)
 
-    def _orientation(self, frame: int) -> Orientation:
-        self._image.seek(frame)
-        code = self._image.getexif().get(ExifTags.Base.Orientation, 1)
-        return Orientation(code) if code in range(2, 9) else AS_SHOWN
-
-    def _upright_size(self, frame: int, orientation: Orientation) -> tuple[float, float]:
-        self._image.seek(frame)
-        width, height = self._image.size
-        # Pillow's TIFF reader reports the upright size itself.
-        sideways = orientation.is_sideways and self._image.format != "TIFF"
-        return (height, width) if sideways else (width, height * self._stretch())
-
-    def _stretch(self) -> float:
-        """A fax's pixels are twice as high as they are wide."""
-        across, down = self._image.info.get("dpi", (1, 1))
-        ratio = float(across) / float(down) if down else 1.0
-        return ratio if self._image.format == "TIFF" and 1.5 < ratio < 2.5 else 1.0
+    def _find_pages(self) -> Iterator[_Page]:
+        image, paged = self._image, self._image.format in _PAGED_FORMATS
+        for frame in range(2 * self._limits.max_pages + 2) if paged else [image.tell()]:
+            with self._decoding():
+                try:
+                    image.seek(frame)
+                except EOFError:
+                    return
+            # Before its tags, which to find in a PNG, Pillow decodes all of it.
+            if not paged:
+                self._limits.check_pixels(*image.size)
+            with self._decoding():
+                tags = image.getexif()
+                kind, code = tags.get(_NEW_SUBFILE_TYPE), tags.get(ExifTags.Base.Orientation)
+            if paged and frame and isinstance(kind, int) and kind & _THUMBNAIL_BIT:
+                continue
+            self._limits.check_pixels(*image.size)
+            orientation = Orientation(code) if code in range(2, 9) else AS_SHOWN
+            yield _Page(frame, orientation, _upright_size(image, orientation))
 
     def _formats(self) -> list[str]:
         if not is_heif(self._file.read(12)):
@@ -95,23 +109,9 @@ class ImageFile:
         pillow_heif.register_heif_opener()
         return ["HEIF", "AVIF"]
 
-    def _page_frames(self) -> list[int]:
-        image = self._image
-        if image.format not in _PAGED_FORMATS:
-            self._limits.check_pixels(*image.size)
-            return [image.tell()]
-        frames: list[int] = []
-        with suppress(EOFError):
-            for frame in range(2 * self._limits.max_pages + 2):
-                image.seek(frame)
-                if not (frame and image.getexif().get(_NEW_SUBFILE_TYPE, 0) & _THUMBNAIL_BIT):
-                    self._limits.check_pixels(*image.size)
-                    frames.append(frame)
-        self._limits.check_pages(len(frames))
-        return frames
-
     @contextmanager
     def _decoding(self) -> Iterator[None]:
+        """For Pillow's calls alone: a damaged file makes those raise what our own bugs would."""
         # Pillow's own limit on pixels is global, and must not be below ours.
         pixels = math.ceil(self._limits.max_megapixels * 1e6)
         if Image.MAX_IMAGE_PIXELS is not None and pixels > Image.MAX_IMAGE_PIXELS:
@@ -134,14 +134,30 @@ class ImageFile:
             ) from error
 
 
+def _upright_size(image: Image.Image, orientation: Orientation) -> Size:
+    width, height = image.size
+    if image.format != "TIFF":
+        return orientation.size((width, height))
+    # Pillow's TIFF reader reports the upright size itself.
+    across, down = image.info.get("dpi", (1, 1))
+    known = isinstance(across, Real) and isinstance(down, Real) and down
+    stretch = float(across) / float(down) if known else 1.0
+    # A fax's pixels are twice as high as they are wide.
+    return width, height * (stretch if 1.5 < stretch < 2.5 else 1.0)
+
+
+def _converted(image: Image.Image) -> Image.Image:
+    """In mode L, RGB or RGBA."""
+    mode = "RGBA" if image.has_transparency_data else "L" if image.mode in ("1", "L") else "RGB"
+    return image if image.mode == mode else image.convert(mode)
+
+
 def _flattened(image: Image.Image) -> Image.Image:
     """Reduce to 8-bit grey or RGB, with paper behind whatever is transparent."""
     if image.mode.startswith(("I", "F")):
         return _eight_bit(image)
-    if not image.has_transparency_data:
-        mode = "L" if image.mode in ("1", "L") else "RGB"
-        return image if image.mode == mode else image.convert(mode)
-    image = image.convert("RGBA")
+    if image.mode != "RGBA":
+        return image
     alpha = image.getchannel("A")
     shown = image.convert("L").histogram(alpha)
     # White lettering on nothing would vanish on white paper.

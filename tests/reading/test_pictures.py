@@ -8,13 +8,13 @@ import pytest
 from PIL import Image, ImageOps
 
 from docgraph.errors import DocumentError
+from docgraph.formats.limits import Limits
 from docgraph.formats.page_file import open_pages
-from docgraph.reading.reader import ReadOptions
 from tests.reading.making import read, scan
 
 
 def pages(path):
-    with closing(open_pages(path, ReadOptions())) as file:
+    with closing(open_pages(path, Limits())) as file:
         return [file.render(index, 1).convert("L") for index in range(len(file))]
 
 
@@ -104,3 +104,11 @@ def test_a_huge_declared_size_is_refused_unread(tmp_path, side):
     path.write_bytes(data[:12] + header + struct.pack(">I", zlib.crc32(header)) + data[33:])
     with pytest.raises(DocumentError, match="max_megapixels"):
         read(path)
+
+
+@pytest.mark.parametrize("step", ["_flattened", "_upright_size", "scaled"])
+def test_a_bug_of_ours_is_not_called_a_damaged_image(tmp_path, monkeypatch, step):
+    scan().save(path := tmp_path / "a.png")
+    monkeypatch.setattr(f"docgraph.formats.image_file.{step}", lambda *_: int("a bug"))
+    with pytest.raises(ValueError, match="a bug"):
+        read(path, cache=False)
