@@ -1,4 +1,4 @@
-# The quickest extractor: one network, and no page is drawn. An overlay on any extraction config.
+# The quickest extractor: one network, and no image features. An overlay on any extraction config.
 model:
   image_encoder: null
   network: {members: 1}

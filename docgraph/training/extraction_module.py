@@ -90,9 +90,10 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
         model.move_to(self.trainer.strategy.root_device)
         model.network.eval()
         trials = [Trial(item, model.findings(item.graph, item.tokens)) for item in val]
+        steps = self.trainer.global_step * self.trainer.world_size
         for number, fold in enumerate(data.folds, 1):
             log.info("Cross-validating for confidence: fold %d of %d", number, len(data.folds))
-            trials += fold_trials(model, data, self.schedule, self.trainer.current_epoch, fold)
+            trials += fold_trials(model, data, self.schedule, steps, fold)
         labelled = data.whole + [item for item in val if item.scored]
         precisions = self.wanted_precision, self.document_precision
         model.judge = fit_judge(model.schema, labelled, trials, *precisions)

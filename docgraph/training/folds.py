@@ -1,7 +1,6 @@
 """More held-out predictions, from further networks that each train without a fold of the data."""
 
 import itertools
-import math
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -21,7 +20,7 @@ def fold_trials(
     model: TorchExtractor,
     data: ExtractionData,
     schedule: Schedule,
-    epochs: int,
+    steps: int,
     fold: Sequence[int],
 ) -> Iterator[Trial]:
     """Train a stand-in for `model` without these training documents, and try it on them.
@@ -35,7 +34,7 @@ def fold_trials(
     settings = replace(model.network.settings, members=1)
     stand_in = TorchExtractor(model.reader, model.builder, settings, model.schema)
     stand_in.network.to(model.device)
-    _train(stand_in, [part for item in others for part in data.parts(item)], data, schedule, epochs)
+    _train(stand_in, [part for item in others for part in data.parts(item)], data, schedule, steps)
     items = [item for item in data.whole + data.whole_by_ocr if item.position in held_out]
     return (Trial(item, stand_in.findings(item.graph, item.tokens)) for item in items)
 
@@ -45,7 +44,7 @@ def _train(
     items: Sequence[ExtractionItem],
     data: ExtractionData,
     schedule: Schedule,
-    epochs: int,
+    steps: int,
 ) -> None:
     # Not a second Lightning Trainer: it would join the process group that only one rank is left in.
     network, sizes, chance = model.network, [item.size for item in items], random.Random(0)
@@ -54,7 +53,6 @@ def _train(
         shuffled_batches(sizes, data.batch_size, data.batch_budget, chance)
         for _ in itertools.count()
     )
-    steps = math.ceil(epochs * max(len(next(passes)), data.epoch_steps))
     optimiser, scheduler = make_optimiser(network, schedule, steps, fused=True)
     network.train()
     for indices in itertools.islice(itertools.chain.from_iterable(passes), steps):

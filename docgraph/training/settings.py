@@ -35,6 +35,7 @@ TRAINER_DEFAULTS = {
 }
 # The parser knows a class by its short name only once it is imported.
 OPTIONAL_PARTS = (
+    "encoders.timm_crops",
     "encoders.transformer",
     "reading.layout.transformers",
     "reading.layout.detectron2",

@@ -2,8 +2,9 @@
 base: kie.yaml
 seeds: [0, 1, 2]
 variants:
-  full: {}
-  no visual features:
-    model.image_encoder: null
+  full:
+    config: paper/images.yaml
+  no visual features: {}
   no global node:
+    config: paper/images.yaml
     model.global_node: false

@@ -15,7 +15,7 @@ from tests.devices import needs_cuda
 ONE_STEP = ["--trainer.max_epochs=1", "--data.epoch_steps=1", "--trainer.limit_train_batches=2"]
 EXTRACTION = sorted(path.name for path in SHIPPED.glob("kie*.yaml"))
 CLASSIFICATION = sorted(path.name for path in SHIPPED.glob("classify*.yaml"))
-EXTRACTION_OVERLAYS = ["fast.yaml", "baselines/bilstm_crf.yaml"]
+EXTRACTION_OVERLAYS = ["fast.yaml", "paper/images.yaml", "baselines/bilstm_crf.yaml"]
 OWN_TESTS = ["paper/kie.yaml", "paper/classify.yaml", "paper/publaynet.yaml"]
 IN_TEST_BASELINES = [
     f"baselines/{n}.yaml" for n in ("bert_crf", "minilm", "vgg16", "bert", "docbert")
@@ -113,4 +113,7 @@ def test_models_are_fetched_without_any_data(docgraph, tmp_path, monkeypatch):
     options = "--config=classify.yaml", f"--data.reader.layout={layout}", "--models_only"
     assert "Cannot load" in docgraph("prepare", *options, status=2).err
     wrong = "--model.image_encoder.name=nonesuch"
-    assert "nonesuch" in docgraph("prepare", "-c", "kie.yaml", wrong, "--models_only", status=2).err
+    assert (
+        "nonesuch"
+        in docgraph("prepare", "-c", "paper/images.yaml", wrong, "--models_only", status=2).err
+    )

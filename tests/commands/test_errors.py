@@ -26,7 +26,7 @@ import pytest
         ("--trainer.precision=64-true", "32-true"),
         ("--trainer.limit_val_batches=0", "validation"),
         ("--trainer.val_check_interval=1", "validation"),
-        ("--model.image_encoder.stage=9", "no stage 9"),
+        ("--model.image_encoder={class_path: TimmCrops, init_args: {stage: 9}}", "no stage 9"),
         ("--task=poetry", "classification"),
     ],
 )

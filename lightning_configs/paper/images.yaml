@@ -1,0 +1,4 @@
+# The extraction paper's visual features, at a size for a CPU. An overlay on any extraction config.
+model:
+  image_encoder:
+    class_path: docgraph.encoders.timm_crops.TimmCrops
