@@ -71,7 +71,7 @@ class Journal:
                     yield source
 
         fresh = 0
-        for source, document, record in track(predictor.examine(unfinished()), "Predicting"):
+        for source, document, record, _ in track(predictor.examine(unfinished()), "Predicting"):
             key = document.key if document else _FAILED
             starts[waiting.popleft()] = self._add(cache_key(run, source.name), key, record)
             fresh += 1

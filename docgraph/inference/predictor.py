@@ -3,6 +3,7 @@
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
+from threading import Event
 from typing import NamedTuple, Self
 
 from docgraph.document import Document
@@ -21,6 +22,8 @@ class Outcome(NamedTuple):
     source: Source
     document: Document | None
     record: Record
+    # What a Failure was made from.
+    error: DocumentError | None = None
 
 
 class Predictor:
@@ -42,15 +45,15 @@ class Predictor:
         with closing(Copies(self.pool.new_folder, self.options.limits)) as copies:
             sources = map(copies.named, find_inputs(copies.paths(as_inputs(paths)), words))
             with closing(self.examine(sources)) as outcomes:
-                for source, _, record in outcomes:
+                for source, _, record, _ in outcomes:
                     copies.remove(source.path)
                     yield record
 
     def examine(
-        self, sources: Iterable[Source], looks: Sequence[Look] = ()
+        self, sources: Iterable[Source], looks: Sequence[Look] = (), stop: Event | None = None
     ) -> Generator[Outcome, None, None]:
         """As `predict`, with the document that each record was made from, and these sights."""
-        with closing(self.pool.read(sources, [*self.model.looks, *looks])) as readings:
+        with closing(self.pool.read(sources, [*self.model.looks, *looks], stop=stop)) as readings:
             for source, document in readings:
                 yield self._outcome(source, document)
 
@@ -60,7 +63,7 @@ class Predictor:
 
     def _outcome(self, source: Source, document: Document | DocumentError) -> Outcome:
         if isinstance(document, DocumentError):
-            return Outcome(source, None, Failure(file=source.name, error=str(document)))
+            return Outcome(source, None, Failure(file=source.name, error=str(document)), document)
         try:
             with self.model.turn(self.pool.spare_cores()):
                 record = self.model.predict(Reading(source, document, self.options))

@@ -64,6 +64,7 @@ class ReadingPool:
         sources: Iterable[Source],
         looks: Sequence[Look] = (),
         needs_looks: Callable[[Document], bool] | None = None,
+        stop: threading.Event | None = None,
     ) -> Results:
         """Each source with its document or its error, in order. A ConfigError is raised.
 
@@ -71,9 +72,10 @@ class ReadingPool:
             sources: The files.
             looks: What to take from each page's picture, for `Document.sights`.
             needs_looks: Whether a document that is in the cache must be drawn.
+            stop: Another thread sets it to end the call with an error, and free its workers.
         """
         request = Request(self.reader, self.reader.fingerprint(), self.options, looks, needs_looks)
-        yield from self._finished(FileTask(source, request) for source in sources)
+        yield from self._finished((FileTask(source, request) for source in sources), stop)
 
     def draw(self, source: Source, document: Document, look: Look) -> Sights:
         """For pages that proved to be wanted only after the document was read."""
@@ -88,8 +90,8 @@ class ReadingPool:
         except DocumentError:
             return None
 
-    def _finished(self, tasks: Iterable[FileTask]) -> Results:
-        crew, call = self._own_crew(), Call()
+    def _finished(self, tasks: Iterable[FileTask], stop: threading.Event | None = None) -> Results:
+        crew, call = self._own_crew(), Call(stop)
         try:
             for task in tasks:
                 crew.add(call, task)

@@ -53,7 +53,7 @@ def write_report(
     folders = {Path(root) for root in roots}
 
     def entry(outcome: Outcome) -> _Entry:
-        source, document, record = outcome
+        source, document, record, _ = outcome
         summary = record.model_dump()
         if document is None:
             return _Entry(summary, [])

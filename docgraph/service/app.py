@@ -2,13 +2,14 @@
 
 import asyncio
 import logging
-import shutil
-import tempfile
+import threading
 import traceback
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, Literal
 
 from fastapi import FastAPI, Request, Response
@@ -19,9 +20,10 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from docgraph import __version__
-from docgraph.errors import DocgraphError
+from docgraph.errors import BugError, DocgraphError
 from docgraph.export.json_lines import json_line
 from docgraph.inference.predictor import Predictor
+from docgraph.reading.copies import Copies
 from docgraph.reading.files import Source
 from docgraph.reading.pool import usable_cores
 from docgraph.records import Classification, Extraction, Failure, Record
@@ -67,6 +69,7 @@ def create_app(
     admission = Admission((predictor.options.workers or usable_cores()) + queue, upload_seconds)
     # A thread for every request: the pool gives their pages turns, so none waits for a whole file.
     threads = ThreadPoolExecutor(admission.capacity, "predicting")
+    predictor.pool.start()
     # FastAPI's own documentation pages load their scripts from another site.
     app = FastAPI(title="docgraph", version=__version__, docs_url=None, redoc_url=None)
     app.add_middleware(Gate, hosts=hosts, admission=admission, max_megabytes=megabytes)
@@ -90,8 +93,8 @@ def create_app(
         """Takes one document as the multipart field `file`, and keeps nothing of it."""
         try:
             async with request.form(max_files=1, max_fields=16) as form:
-                upload = _upload(form, megabytes)
-                record = await asyncio.wrap_future(threads.submit(_read, predictor, upload))
+                read = partial(_read, predictor, _upload(form, megabytes))
+                record = await _while_wanted(request, threads, read)
         except HTTPException as error:
             raise Refusal(400, f"{error.detail} {_USAGE}") from None
         except ClientDisconnect:
@@ -131,13 +134,30 @@ def _upload(form: FormData, megabytes: float) -> UploadFile:
     return upload
 
 
-def _read(predictor: Predictor, upload: UploadFile) -> Record:
-    name = upload.filename or "upload"
-    # The sender's name is never a path here. Only plain text is told by its extension.
-    stored = "upload.txt" if name.lower().endswith(".txt") else "upload"
-    with tempfile.TemporaryDirectory(prefix="docgraph-upload-") as folder:
-        path = Path(folder, stored)
-        with path.open("wb") as file:
-            shutil.copyfileobj(upload.file, file)
-        [outcome] = predictor.examine([Source(path, name=name)])
+async def _while_wanted(
+    request: Request, threads: ThreadPoolExecutor, work: Callable[[threading.Event], Record]
+) -> Record:
+    """A client that gives up, and perhaps asks again, must not leave its pages to the workers."""
+    gone = threading.Event()
+    # Once the body is in, the only message left is that the client has gone.
+    leaving = asyncio.ensure_future(request.receive())
+    leaving.add_done_callback(lambda _: gone.set())
+    try:
+        return await asyncio.wrap_future(threads.submit(work, gone))
+    except DocgraphError:
+        if gone.is_set():
+            raise ClientDisconnect from None
+        raise
+    finally:
+        leaving.cancel()
+
+
+def _read(predictor: Predictor, upload: UploadFile, stop: threading.Event) -> Record:
+    file: Any = SimpleNamespace(filename=upload.filename or "upload", read=upload.file.read)
+    with closing(Copies(predictor.pool.new_folder, predictor.options.limits)) as copies:
+        sources = [copies.named(Source(Path(path))) for path in copies.paths([file])]
+        [outcome] = predictor.examine(sources, stop=stop)
+    # A 422 would blame the file.
+    if isinstance(outcome.error, BugError):
+        raise outcome.error
     return outcome.record

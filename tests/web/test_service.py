@@ -15,9 +15,13 @@ from playwright.sync_api import expect
 
 from docgraph import load
 from docgraph.formats.limits import Limits
+from docgraph.inference.predictor import Predictor
+from docgraph.reading.pool import ReadingPool
+from docgraph.reading.reader import Reader
 from docgraph.service import admission
 from docgraph.service.app import create_app
 from docgraph.service.server import Server
+from tests.reading.test_pool import CRASHES, HANGS, RAISES, Fragile, fragile
 
 FORM = "multipart/form-data; boundary=edge"
 OPENING = b'--edge\r\nContent-Disposition: form-data; name="file"; filename="a.pdf"\r\n\r\n'
@@ -112,22 +116,44 @@ def test_a_client_that_sends_all_before_it_reads_sees_the_refusal(client):
         urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request)
 
 
-def test_a_full_queue_refuses_and_health_still_answers(predictor, contract):
-    body = OPENING + contract.read_bytes() + CLOSING
-    length, upload = f"Content-Length: {len(body)}", {"file": ("a.pdf", contract.read_bytes())}
-    with (
-        serving(predictor, queue=1) as client,
-        begun_upload(client, length) as first,
-        begun_upload(client, length) as second,
-    ):
-        with predictor._turn:  # The model is busy for as long as this is held.
-            first.sendall(body)
-            second.sendall(body)
+@pytest.fixture
+def fragile_predictor(predictor):
+    """Its OCR fails as `tests.reading.test_pool.fragile` asks."""
+    with Predictor(predictor.model, predictor.options) as other:
+        other.pool = ReadingPool(Reader(Fragile()), predictor.options)
+        yield other
+
+
+@contextmanager
+def hanging_request(client, folder):
+    body = OPENING + fragile(folder, HANGS).path.read_bytes() + CLOSING
+    with begun_upload(client, f"Content-Length: {len(body)}") as connection:
+        connection.sendall(body)
+        yield
+
+
+def test_a_request_passes_a_long_one_until_the_queue_is_full(fragile_predictor, contract, tmp_path):
+    upload = {"file": ("a.pdf", contract.read_bytes())}
+    # Stopping would wait ten minutes, if the work of clients that have gone went on.
+    with serving(fragile_predictor, queue=1) as client, hanging_request(client, tmp_path):
+        assert client.post("/predict", files=upload).status_code == 200
+        with hanging_request(client, tmp_path):
             refused = client.post("/predict", files=upload)
             assert (refused.status_code, refused.headers["retry-after"]) == (503, "1")
             assert client.get("/health").json() == {"status": "ok", "task": "extraction"}
-        assert [answer_on(first)[0], answer_on(second)[0]] == [200, 200]
-        assert client.post("/predict", files=upload).status_code == 200
+
+
+def test_a_bug_is_not_blamed_on_the_file(fragile_predictor, contract, tmp_path, monkeypatch):
+    with serving(fragile_predictor) as client:
+
+        def ask(path):
+            response = client.post("/predict", files={"file": path.read_bytes()})
+            return response.status_code, "A bug" in response.json()["error"]
+
+        assert ask(fragile(tmp_path, RAISES).path) == (500, True)
+        assert ask(fragile(tmp_path, CRASHES).path) == (422, False)
+        monkeypatch.setattr(fragile_predictor.model, "predict", lambda reading: 1 / 0)
+        assert ask(contract) == (500, True)
 
 
 def trickle(connection):

@@ -36,7 +36,8 @@ def usable_cores() -> int:
 class Call:
     """One caller's files, in the order in which it will take them."""
 
-    def __init__(self) -> None:
+    def __init__(self, stop: threading.Event | None = None) -> None:
+        self.stop = stop or threading.Event()
         self.tasks: deque[FileTask] = deque()
         # Not so while its generator is suspended.
         self.waiting = False
@@ -92,6 +93,8 @@ class Crew:
         try:
             while not call.tasks[0].done.is_set():
                 self._check_open()
+                if call.stop.is_set():
+                    raise DocgraphError("Reading was stopped before this file was done.")
                 self._dispatch()
                 call.tasks[0].done.wait(_SECONDS_BETWEEN_CHECKS)
         finally:
