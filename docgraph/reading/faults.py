@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from docgraph.errors import BugError, ConfigError, DocgraphError, DocumentError
+from docgraph.installation import not_installed
 
 # The libraries that take a file's bytes apart. A damaged file can make them raise anything.
 _DECODERS = frozenset({"PIL", "pillow_heif", "pypdfium2", "bs4", "html", "xml", "lxml", "csv"})
@@ -34,6 +35,8 @@ def explain(error: Exception) -> DocgraphError:
     """What to tell the user of an exception that ended a worker's job."""
     if isinstance(error, DocgraphError):
         return error
+    if isinstance(error, ModuleNotFoundError) and error.name in ("torch", "transformers"):
+        return not_installed("This model's reader", error)
     if isinstance(error, ImportError):
         return ConfigError(f"Reading needs a package that fails to import: {error}")
     if isinstance(error, OSError) and error.errno in _NO_SPACE:
