@@ -4,7 +4,7 @@ PYTHON ?= $(shell for python in python3 python3.12 python3.11; do \
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
 
-.PHONY: install demo test lint test-detectron2 bench constraints
+.PHONY: install demo test lint test-detectron2 test-installs bench constraints
 
 install: .venv/installed
 
@@ -38,10 +38,14 @@ test: lint
 test-detectron2:
 	scripts/test-detectron2.sh
 
+test-installs: .venv/installed
+	PATH="$(CURDIR)/$(BIN):$$PATH" scripts/check-installs.sh $(PYTHONS)
+
 bench: .venv/installed-dev
-	@test -n "$(SROIE)" || { echo "Say where SROIE is: make bench SROIE=DIR"; exit 2; }
-	$(BIN)/python benchmarks/speed.py "$(SROIE)" \
-		$(if $(PAGES),--pages "$(PAGES)") $(if $(PDFS),--pdfs "$(PDFS)")
+	PATH="$(CURDIR)/$(BIN):$$PATH" python benchmarks/speed.py $(if $(SROIE),--sroie "$(SROIE)") \
+		$(if $(PAGES),--pages "$(PAGES)") $(if $(PDFS),--pdfs "$(PDFS)") \
+		$(if $(EXTRACTOR),--extractor "$(EXTRACTOR)") $(if $(CLASSIFIER),--classifier "$(CLASSIFIER)") \
+		$(if $(ONLY),--only $(ONLY)) $(if $(QUICK),--quick)
 
 # Pins the newest versions that pyproject.toml allows. torch chooses its own CUDA libraries.
 constraints:

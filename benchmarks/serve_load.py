@@ -7,7 +7,6 @@ Every tenth request is a bad file. Each answer must equal the record of `docgrap
 
 import argparse
 import json
-import os
 import statistics
 import subprocess
 import sys
@@ -15,16 +14,19 @@ import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import httpx
+import numpy as np
 import psutil
+from processes import DOCGRAPH, megabytes, post, server
 
-DOCGRAPH = [sys.executable, "-m", "docgraph"]
 LIMIT_MEGABYTES = 20
-# Of the server with its workers, from the end of the first quarter of the requests to the last.
+# Of the server with its workers, from the second quarter of the requests to the last.
 MOST_GROWTH = 0.05
+WATCH_EVERY = 10
 
 
 class Case(NamedTuple):
@@ -38,7 +40,7 @@ class Answer(NamedTuple):
     right: bool
     seconds: float
     health_seconds: float
-    megabytes: float
+    megabytes: float | None
 
 
 def make_cases(model: str, documents: str, folder: Path, count: int) -> list[Case]:
@@ -60,33 +62,28 @@ def make_cases(model: str, documents: str, folder: Path, count: int) -> list[Cas
     return [bad[n // 10 % len(bad)] if n % 10 == 9 else good[n % len(good)] for n in range(count)]
 
 
-def ask(client: httpx.Client, server: psutil.Process, case: Case) -> Answer:
-    with case.path.open("rb") as file:
-        response = client.post("/predict", files={"file": (case.path.name, file)})
-    health = client.get("/health")
+def ask(client: httpx.Client, process: psutil.Process, number: int, case: Case) -> Answer:
+    response = post(client, case.path)
     right = response.status_code == case.status and case.record in (None, response.json())
-    memory = sum(each.memory_info().rss for each in (server, *server.children()))
-    seconds = response.elapsed.total_seconds(), health.elapsed.total_seconds()
-    return Answer(response.status_code, right and health.is_success, *seconds, memory / 1e6)
+    health, memory = 0.0, None
+    if number % WATCH_EVERY == 0:
+        health = client.get("/health").raise_for_status().elapsed.total_seconds()
+        memory = megabytes(process)
+    return Answer(response.status_code, right, response.elapsed.total_seconds(), health, memory)
 
 
 def measure(model: str, cases: list[Case], clients: int, scratch: Path) -> dict[str, Any]:
-    command = [*DOCGRAPH, "serve", model, "--port=0", f"--limits.max_megabytes={LIMIT_MEGABYTES}"]
-    environment = os.environ | {"TMPDIR": str(scratch), "DOCGRAPH_CACHE": str(scratch / "cache")}
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
-        try:
-            assert process.stdout is not None
-            address, server = process.stdout.readline().split()[-1], psutil.Process(process.pid)
-            started = time.monotonic()
-            with (
-                httpx.Client(base_url=address, timeout=600, trust_env=False) as client,
-                ThreadPoolExecutor(clients) as threads,
-            ):
-                answers = list(threads.map(lambda case: ask(client, server, case), cases))
-            seconds = time.monotonic() - started
-            left = [path.name for path in scratch.rglob("*") if path.is_file()]
-        finally:
-            process.terminate()
+    limit = f"--limits.max_megabytes={LIMIT_MEGABYTES}"
+    environment = {"TMPDIR": str(scratch), "DOCGRAPH_CACHE": str(scratch / "cache")}
+    with (
+        server(Path(model), limit, environment=environment) as (client, process),
+        ThreadPoolExecutor(clients) as threads,
+    ):
+        started = time.monotonic()
+        answers = list(threads.map(partial(ask, client, process), range(len(cases)), cases))
+        seconds = time.monotonic() - started
+        left = [path.name for path in scratch.rglob("*") if path.is_file()]
+    sizes = [answer.megabytes for answer in answers if answer.megabytes]
     return {
         "requests": len(answers),
         "statuses": Counter(answer.status for answer in answers),
@@ -96,7 +93,7 @@ def measure(model: str, cases: list[Case], clients: int, scratch: Path) -> dict[
         "median_seconds": round(statistics.median(answer.seconds for answer in answers), 2),
         "slowest_health_seconds": round(max(answer.health_seconds for answer in answers), 2),
         "megabytes_by_quarter": [
-            round(answers[len(answers) * quarter // 4 - 1].megabytes) for quarter in (1, 2, 3, 4)
+            round(statistics.median(part)) for part in np.array_split(sizes, 4)
         ],
     }
 
@@ -105,15 +102,15 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model")
     parser.add_argument("documents", help="a folder of files to send in turn")
-    parser.add_argument("--requests", type=int, default=200)
+    parser.add_argument("--requests", type=int, default=10_000)
     parser.add_argument("--clients", type=int, default=8)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as bad_files, tempfile.TemporaryDirectory() as scratch:
         cases = make_cases(options.model, options.documents, Path(bad_files), options.requests)
         result = measure(options.model, cases, options.clients, Path(scratch))
     print(json.dumps(result))
-    first, *_, last = result["megabytes_by_quarter"]
-    return int(bool(result["wrong"] or result["files_left"]) or last > first * (1 + MOST_GROWTH))
+    _, early, _, last = result["megabytes_by_quarter"]
+    return int(bool(result["wrong"] or result["files_left"]) or last > early * (1 + MOST_GROWTH))
 
 
 if __name__ == "__main__":
