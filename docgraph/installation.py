@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 
 from docgraph.errors import ConfigError
 
@@ -12,6 +13,12 @@ def not_installed(what: str, error: ModuleNotFoundError) -> ConfigError:
         f"{what} needs the full docgraph ({error}). In a new environment with Python 3.11 or "
         "3.12, run `pip install .` in a clone of its repository."
     )
+
+
+def check_full_install(what: str) -> None:
+    """For work that would get far before it imports anything of training's."""
+    if find_spec("lightning") is None:
+        raise not_installed(what, ModuleNotFoundError("No module named 'lightning'"))
 
 
 @contextmanager

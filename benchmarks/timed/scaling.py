@@ -16,10 +16,10 @@ import docgraph
 from docgraph.document import Box, Document, Page
 from docgraph.fields.schema import Field, Schema
 from docgraph.fields.tokens import Tokens
+from docgraph.formats.segments import segment_from_text
 from docgraph.inference.decoding import decode
 from docgraph.inference.evidence import weigh
 from docgraph.inference.spans import OUTSIDE, SINGLE, TAGS, windows
-from docgraph.reading.lines import segment_from_text
 from docgraph.reading.pool import usable_cores
 from timed.features import records
 from timed.materials import ONE_EPOCH, Materials

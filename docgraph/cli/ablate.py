@@ -8,6 +8,7 @@ from pathlib import Path
 from docgraph.cli.options import parser_for, shard
 from docgraph.configs import CONFIG_FLAGS, find_config
 from docgraph.errors import ConfigError
+from docgraph.installation import check_full_install
 from docgraph.messages import printable
 from docgraph.sweeps.plan import read_sweep
 from docgraph.sweeps.sweep import carry_out
@@ -37,6 +38,7 @@ def _parse(command: str, arguments: Sequence[str]) -> tuple[argparse.Namespace, 
 
 
 def run(command: str, arguments: Sequence[str]) -> int:
+    check_full_install("`docgraph ablate`")
     options, flags = _parse(command, arguments)
     part = None if options.shard is None else shard(options.shard)
     path, *overlays = map(find_config, options.config)
