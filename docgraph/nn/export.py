@@ -121,6 +121,7 @@ def _traced(network: nn.Module, run: Callable[..., Any], example: Example) -> by
         for rows in (7, 40)
     )
     torch.onnx.register_custom_op_symbolic("aten::index_add", _index_add, _OPSET)
+    torch.onnx.register_custom_op_symbolic("aten::scatter_reduce", _scatter_max, _OPSET)
     buffer = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):
         # Tracing takes a second, where torch.export takes longer than a small fit.
@@ -144,6 +145,12 @@ def _index_add(graph: Any, sums: Any, _dim: Any, index: Any, rows: Any, _alpha: 
     """Along the first axis. torch's own translation loses rows that share an index."""
     column = graph.op("Unsqueeze", index, graph.op("Constant", value_t=torch.tensor([1])))
     return graph.op("ScatterND", sums, column, rows, reduction_s="add").setType(sums.type())
+
+
+def _scatter_max(graph: Any, highest: Any, _dim: Any, index: Any, rows: Any, *_how: Any) -> Any:
+    """torch's own translation branches on the rank at every run, and misstates its shape."""
+    found = graph.op("ScatterElements", highest, index, rows, axis_i=0, reduction_s="max")
+    return found.setType(highest.type())
 
 
 def _edges(chance: np.random.Generator, nodes: int) -> np.ndarray:
