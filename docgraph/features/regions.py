@@ -12,6 +12,7 @@ from docgraph.document import WHOLE_PAGE, Document, Page, Region, RegionKind
 from docgraph.features.edges import nearest, with_loops
 from docgraph.features.tfidf import Tfidf, TfidfSettings
 from docgraph.features.word2vec import Word2VecSettings, WordVectors
+from docgraph.storage.shelf import Shelf
 
 EdgeRule = Literal["complete", "nearest", "reading_order"]
 KINDS = get_args(RegionKind)
@@ -60,7 +61,9 @@ class RegionFeatures:
     word_order: bool = False
 
     def learn(self, documents: Sequence[Document]) -> Vocabularies:
-        texts = [text_of(document) for document in documents]
+        texts = Shelf[str](len)
+        for document in documents:
+            texts.put(text_of(document))
         return Vocabularies(
             WordVectors.train(self.word2vec, texts) if self.word2vec else None,
             Tfidf.train(self.tfidf, texts) if self.tfidf else None,

@@ -13,7 +13,7 @@ import regex
 import safetensors.numpy
 
 from docgraph.errors import ConfigError
-from docgraph.features.terms import hashed, terms
+from docgraph.features.terms import CommonTerms, hashed, terms
 
 GRAM = 4
 END_WORDS = 30
@@ -86,10 +86,10 @@ class Tfidf:
 
     @classmethod
     def train(cls, settings: TfidfSettings, texts: Sequence[str]) -> Self:
-        holders = {view: Counter[str]() for view in SHARES}
+        holders = {view: CommonTerms() for view in SHARES}
         for text in texts:
             for view, counts in _views(text).items():
-                holders[view].update(counts.keys())
+                holders[view].add(counts.keys(), settings.vocabulary)
         return cls.of(
             {
                 view: {

@@ -1,6 +1,5 @@
 """word2vec, trained on the training split's own text."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +9,10 @@ import numpy as np
 import safetensors.numpy
 
 from docgraph.errors import ConfigError
-from docgraph.features.terms import hashed, terms
+from docgraph.features.terms import CommonTerms, hashed, terms
+from docgraph.storage.shelf import Shelf
+
+_BYTES_A_WORD = 64
 
 
 @dataclass(frozen=True)
@@ -42,13 +44,15 @@ class WordVectors:
     def train(cls, settings: Word2VecSettings, texts: Sequence[str]) -> Self:
         from gensim.models.word2vec import MAX_WORDS_IN_BATCH, Word2Vec
 
-        # gensim passes over the end of a longer sentence without a word.
-        sentences = [
-            words[start : start + MAX_WORDS_IN_BATCH]
-            for words in map(terms, texts)
-            for start in range(0, len(words), MAX_WORDS_IN_BATCH)
-        ]
-        counts = Counter(word for sentence in sentences for word in sentence)
+        sentences, counts = (
+            Shelf[list[str]](lambda words: _BYTES_A_WORD * len(words)),
+            CommonTerms(),
+        )
+        for words in map(terms, texts):
+            counts.add(words, settings.vocabulary)
+            # gensim passes over the end of a longer sentence without a word.
+            for start in range(0, len(words), MAX_WORDS_IN_BATCH):
+                sentences.put(words[start : start + MAX_WORDS_IN_BATCH])
         kept = {word: n for word, n in counts.most_common(settings.vocabulary) if n > 1}
         if len(kept) < 2:
             return cls([], np.zeros((0, settings.width), np.float32))

@@ -12,6 +12,7 @@ from docgraph.fields.notation import Column, learn_date_orders, learn_decimal_ma
 from docgraph.fields.schema import Field, FieldSetting, FieldType, Labels, Schema
 from docgraph.fields.text import plain, tidy
 from docgraph.fields.tokens import Tokens
+from docgraph.storage.shelf import Mapped, spread
 
 logger = logging.getLogger(__name__)
 
@@ -26,6 +27,8 @@ _IDENTIFIER_NAME = regex.compile(
 )
 _DATE_NAME = regex.compile(r"\bdated?\b|日期")
 _DIGITS_SAMPLE = 100
+
+Cells = Sequence[tuple[str, Tokens]]
 
 
 def infer_schema(
@@ -49,20 +52,18 @@ def infer_schema(
 def _column(
     name: str, labels: Sequence[Labels], tokens: Sequence[Tokens], setting: FieldSetting
 ) -> Column:
-    cells = [
-        (value, document)
-        for values, document in zip(labels, tokens, strict=True)
-        for value in values.get(name, ())
-    ]
-    kind = setting.type or _infer_type(name, cells)
+    places = [(value, place) for place, row in enumerate(labels) for value in row.get(name, ())]
+    values = [value for value, _ in places]
+    cells = Mapped(lambda cell: (cell[0], tokens[cell[1]]), places)
+    kind = setting.type or _infer_type(name, values, cells)
     field = Field(name=name, type=kind)
     with_months = Field(name=name, type=kind, months=True)
     months = sum(
-        not field.read_label(cell) and bool(with_months.read_label(cell)) for cell, _ in cells
+        not field.read_label(cell) and bool(with_months.read_label(cell)) for cell in values
     )
     if months > 0.02 * len(cells):
         field = with_months
-    if bad := [value for value, _ in cells if field.read_label(value) is None]:
+    if bad := [value for value in values if field.read_label(value) is None]:
         logger.warning(
             "Field %s: %d of %d labels are no %s, such as %r. Correct them, or set "
             "data.fields.%s.type to text.",
@@ -70,12 +71,11 @@ def _column(
         )
     repeats = setting.repeats
     if repeats is None:
-        repeats = any(len(set(map(field.label_key, values.get(name, ())))) > 1 for values in labels)
-    return Column(field.model_copy(update={"repeats": repeats}), setting, cells)
+        repeats = any(len(set(map(field.label_key, row.get(name, ())))) > 1 for row in labels)
+    return Column(field.model_copy(update={"repeats": repeats}), setting, values, cells)
 
 
-def _infer_type(name: str, cells: list[tuple[str, Tokens]]) -> FieldType:
-    values = [value for value, _ in cells]
+def _infer_type(name: str, values: list[str], cells: Cells) -> FieldType:
     words = regex.sub(r"(?<=\p{Ll})(?=\p{Lu})|[\W_]+", " ", name).lower()
     named_identifier = bool(_IDENTIFIER_NAME.search(words))
 
@@ -93,13 +93,13 @@ def _infer_type(name: str, cells: list[tuple[str, Tokens]]) -> FieldType:
     if mostly("duration"):
         return "duration"
     if mostly("amount"):
-        return "amount" if _are_amounts(words, cells) else "text"
+        return "amount" if _are_amounts(words, values, cells) else "text"
     return "date" if not named_identifier and mostly("date", months=True) else "text"
 
 
-def _are_amounts(name: str, cells: list[tuple[str, Tokens]]) -> bool:
+def _are_amounts(name: str, labels: list[str], cells: Cells) -> bool:
     """Whether numbers are sums, not identifiers that would be changed by being read as sums."""
-    values = [plain(value).strip() for value, _ in cells]
+    values = [plain(value).strip() for value in labels]
     if any(regex.match(r"0\d|\+\d", value) for value in values) and not _MONEY_NAME.search(name):
         return False
     if _IDENTIFIER_NAME.search(name):
@@ -114,7 +114,7 @@ def _are_amounts(name: str, cells: list[tuple[str, Tokens]]) -> bool:
     return undecided < 0.9 * len(values) or _reworded("amount", cells)
 
 
-def _reworded(kind: FieldType, cells: list[tuple[str, Tokens]]) -> bool:
+def _reworded(kind: FieldType, cells: Cells) -> bool:
     """Whether the pages often print these values in other forms, which no identifier has."""
     field = Field(name="", type=kind)
     sample = cells[:_DIGITS_SAMPLE]
@@ -132,7 +132,7 @@ def _with_conventions(column: Column) -> Field:
         return field
     pairs = [
         ({text for span in spans if (text := field.read(tokens.printed(span)))}, tidy(value))
-        for value, tokens in column.cells
+        for value, tokens in spread(column.cells)
         if (spans := align(field, value, tokens))
     ]
     pairs = [(readings, label) for readings, label in pairs if readings]

@@ -35,7 +35,9 @@ class Column:
 
     field: Field
     setting: FieldSetting
-    cells: list[tuple[str, Tokens]]
+    values: list[str]
+    # Fetching a document may cost a read from disk.
+    cells: Sequence[tuple[str, Tokens]]
 
 
 @dataclass(frozen=True)
@@ -129,7 +131,7 @@ def _evidence(
             found[pages, table] += bool(spans[reading])
         printed = {tokens.printed(span) for occurrences in spans.values() for span in occurrences}
         shown.update({option for text in printed for option in notation.shown_by(text)})
-    in_table = Counter(option for value, _ in column.cells for option in notation.shown_by(value))
+    in_table = Counter(option for value in column.values for option in notation.shown_by(value))
     return found, shown, in_table
 
 

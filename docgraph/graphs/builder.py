@@ -16,6 +16,7 @@ from docgraph.inference.model import Reading
 from docgraph.reading.files import Source
 from docgraph.reading.looks import Look
 from docgraph.reading.pool import ReadingPool
+from docgraph.storage.shelf import Kept, Shelf
 
 
 @dataclass(frozen=True)
@@ -73,18 +74,19 @@ class GraphBuilder:
         self, pool: ReadingPool, sources: Iterable[Source]
     ) -> Iterator[tuple[Source, Reading | DocumentError]]:
         """Readings to keep: they hold image features, and no pictures. Cached ones draw nothing."""
-        encoder, stored = self.image_encoder, dict[str, Tensor | None]()
+        encoder, stored = self.image_encoder, dict[str, Kept[Tensor]]()
+        shelf = Shelf[Tensor](lambda features: features.nbytes)
 
         def needs_looks(document: Document) -> bool:
             assert encoder is not None
             reading = Reading(Source(Path()), document, pool.options, keep_features=True)
-            if stored.get(document.key) is None:
-                stored[document.key] = encoder.stored_features(self._images_key(reading))
-            return stored[document.key] is None
+            if (features := encoder.stored_features(self._images_key(reading))) is not None:
+                stored[document.key] = shelf.put(features)
+            return document.key not in stored
 
         def kept(source: Source, document: Document) -> Reading | DocumentError:
             reading = Reading(source, document, pool.options, keep_features=True)
-            features = None if document.sights else stored.get(document.key)
+            features = stored[document.key].get() if document.key in stored else None
             if document.sights:
                 try:
                     features = torch.cat(list(self.image_features(reading)))

@@ -31,9 +31,7 @@ def phrases_before(tokens: Tokens, start: int) -> set[int]:
 def learn_captions(announcing: Sequence[set[int]], lacking: Sequence[set[int]]) -> list[int]:
     """From the phrases before the value in documents with it, and all those of the others."""
     holders = Counter(phrase for document in announcing for phrase in document)
-    return sorted(
-        phrase
-        for phrase, count in holders.items()
-        if count >= max(_LEAST_DOCUMENTS, _LEAST_SHARE * len(announcing))
-        and sum(phrase in document for document in lacking) <= _MOST_STRAY * len(lacking)
-    )
+    least = max(_LEAST_DOCUMENTS, _LEAST_SHARE * len(announcing))
+    common = {phrase for phrase, count in holders.items() if count >= least}
+    strays = Counter(phrase for document in lacking for phrase in common & document)
+    return sorted(phrase for phrase in common if strays[phrase] <= _MOST_STRAY * len(lacking))

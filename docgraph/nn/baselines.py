@@ -58,9 +58,8 @@ class _PageHead(ClassNetwork):
             nn.Linear(settings.width, classes),
         )
 
-    def initialise(self, graph: RegionGraph, labels: Sequence[int]) -> None:
-        assert graph.page_images is not None
-        self.scale.measure(graph.page_images)
+    def initialise(self, batches: Sequence[RegionGraph], labels: Sequence[int]) -> None:
+        self.scale.measure(graph.page_images for graph in batches)
 
     def forward(self, graph: RegionGraph) -> Scores:
         return Scores.both(self.head(self.scale(graph.page_images)))

@@ -4,7 +4,7 @@ With some hundreds of documents, a linear model on these wide features beats a n
 squeeze them through a few channels. Its scores are added to the graph network's.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,12 +15,15 @@ from torch.nn.utils.rnn import pad_sequence
 
 from docgraph.graphs.region_graph import RegionGraph
 from docgraph.nn.message_passing import weighted_rows
+from docgraph.nn.ridge import ridge, times
+from docgraph.storage.shelf import Shelf
 
 # The length of a page's image features, beside the TF-IDF's length of 1.
 IMAGE_LENGTH = 0.5
 PENALTY = 0.15
 # Predictions, to calibrate confidence on.
 ENOUGH_HELD_OUT = 1000
+_HELD_BYTES = 64 * 2**20
 
 
 class LinearReadout(nn.Module):
@@ -43,23 +46,30 @@ class LinearReadout(nn.Module):
             scores = scores + _scaled(images) @ self.weights[self.terms :]
         return scores
 
-    def solve(self, graph: RegionGraph, images: Tensor | None, labels: Sequence[int]) -> None:
-        """Regress each class's indicator on a batch of all the training documents."""
-        ridge = self._ridge(self._features(graph, images), np.array(labels))
-        self.weights.copy_(torch.from_numpy(ridge.coef_.T))
-        self.bias.copy_(torch.from_numpy(ridge.intercept_))
+    def rows(self, batches: Iterable[tuple[RegionGraph, Tensor | None]]) -> Sequence[Any]:
+        """The features to solve on, from batches of documents with their images."""
+        rows = Shelf[Any](lambda block: 12 * block.nnz, most_bytes=_HELD_BYTES)
+        for graph, images in batches:
+            rows.put(self._features(graph, images))
+        return rows
+
+    def solve(self, rows: Sequence[Any], labels: Sequence[int]) -> None:
+        """Regress each class's indicator on the documents."""
+        weights, bias = self._ridge(rows, np.array(labels), np.ones(len(labels), bool))
+        self.weights.copy_(torch.from_numpy(weights))
+        self.bias.copy_(torch.from_numpy(bias))
 
     def held_out(
-        self, graph: RegionGraph, images: Tensor | None, labels: Sequence[int], folds: Sequence[int]
+        self, rows: Sequence[Any], labels: Sequence[int], folds: Sequence[int]
     ) -> dict[int, Tensor]:
-        """By place in the batch, documents' scores from readouts that were solved without them."""
-        features, classes = self._features(graph, images), np.array(labels)
+        """By their place, documents' scores from readouts that were solved without them."""
         scores: dict[int, Tensor] = {}
         for fold in sorted(set(folds)):
             held = np.equal(folds, fold)
             if held.all() or len(scores) >= ENOUGH_HELD_OUT:
                 break
-            margins = self._ridge(features[~held], classes[~held]).predict(features[held])
+            weights, bias = self._ridge(rows, np.array(labels), ~held)
+            margins = (times(rows, weights) + bias)[held]
             scores.update(zip(np.flatnonzero(held).tolist(), torch.tensor(margins), strict=True))
         return scores
 
@@ -75,12 +85,12 @@ class LinearReadout(nn.Module):
             blocks.append(sparse.csr_array(_scaled(images).numpy()))
         return sparse.hstack(blocks, format="csr", dtype=float)
 
-    def _ridge(self, features: Any, labels: np.ndarray) -> Any:
-        from sklearn.linear_model import Ridge
-
-        weights = class_weights(torch.from_numpy(labels)).numpy()[labels]
-        indicators = np.eye(len(self.bias))[labels]
-        return Ridge(alpha=PENALTY, solver="sparse_cg").fit(features, indicators, weights)
+    def _ridge(
+        self, rows: Sequence[Any], labels: np.ndarray, used: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        importance = np.zeros(len(labels))
+        importance[used] = class_weights(torch.from_numpy(labels[used])).numpy()[labels[used]]
+        return ridge(rows, np.eye(len(self.bias))[labels], importance, PENALTY)
 
 
 def _by_document(terms: Any, graph: Any) -> Tensor:

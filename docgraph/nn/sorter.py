@@ -1,11 +1,12 @@
 """The classification network: DGCNN on the region graph, with a linear readout beside it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from docgraph.errors import ConfigError
 from docgraph.features.regions import LAYOUT_WIDTH
@@ -59,11 +60,18 @@ class Standardise(nn.Module):
         self.mean = nn.Buffer(torch.zeros(width))
         self.spread = nn.Buffer(torch.ones(width))
 
-    def measure(self, rows: Tensor) -> None:
-        rows = rows[rows.any(1)]
-        if not len(rows):
+    def measure(self, batches: Iterable[Tensor | None]) -> None:
+        counts, moments = [], []
+        for batch in batches:
+            if batch is not None and len(rows := batch[batch.any(1)]):
+                counts.append([len(rows)])
+                moments.append(torch.stack(torch.std_mean(rows.float(), dim=0, correction=0)))
+        if not counts:
             return
-        spread, mean = torch.std_mean(rows.float(), dim=0, correction=0)
+        spreads, means = torch.stack(moments, dim=1).double()
+        shares = functional.normalize(means.new_tensor(counts), p=1, dim=0)
+        mean = (shares * means).sum(0)
+        spread = (shares * (spreads**2 + (means - mean) ** 2)).sum(0).sqrt().float()
         self.mean.copy_(mean)
         # A feature that hardly varied in training must not explode when it does.
         self.spread.copy_(spread.clamp(min=0.1 * float(spread.mean()) or 1))
@@ -86,16 +94,16 @@ class Scores(NamedTuple):
 class ClassNetwork(nn.Module):
     """Gives each document of a RegionGraph its `Scores`."""
 
-    def initialise(self, graph: RegionGraph, labels: Sequence[int]) -> None:
-        """Set all that is solved and not learned, from a batch of every training document."""
+    def initialise(self, batches: Sequence[RegionGraph], labels: Sequence[int]) -> None:
+        """Set all that is solved and not learned, from every training document."""
 
-    def finish(self, graph: RegionGraph, labels: Sequence[int]) -> None:
-        """Once training is over, make use of a batch of the training and validation documents."""
-
-    def held_out_support(
-        self, graph: RegionGraph, labels: Sequence[int], folds: Sequence[int]
+    def finish(
+        self, batches: Sequence[RegionGraph], labels: Sequence[int], folds: Sequence[int]
     ) -> dict[int, Tensor]:
-        """By place in the batch, the support that documents would have had if left out."""
+        """Once training is over, make use of the training and validation documents.
+
+        Return, by their place, the support that documents would have had if left out.
+        """
         return {}
 
 
@@ -124,15 +132,26 @@ class Sorter(ClassNetwork):
     def _scaled(self, graph: RegionGraph, name: str) -> Tensor | None:
         return self.scales[name](getattr(graph, name)) if name in self.scales else None
 
-    def initialise(self, graph: RegionGraph, labels: Sequence[int]) -> None:
+    def initialise(self, batches: Sequence[RegionGraph], labels: Sequence[int]) -> None:
         for name, scale in self.scales.items():
             assert isinstance(scale, Standardise)
-            scale.measure(getattr(graph, name))
-        self.finish(graph, labels)
-
-    def finish(self, graph: RegionGraph, labels: Sequence[int]) -> None:
+            scale.measure(getattr(graph, name) for graph in batches)
         if self.linear is not None:
-            self.linear.solve(graph, self._scaled(graph, "page_images"), labels)
+            self.linear.solve(self.linear.rows(self._with_images(batches)), labels)
+
+    def finish(
+        self, batches: Sequence[RegionGraph], labels: Sequence[int], folds: Sequence[int]
+    ) -> dict[int, Tensor]:
+        if self.linear is None:
+            return {}
+        self.linear.solve(rows := self.linear.rows(self._with_images(batches)), labels)
+        margins = self.linear.held_out(rows, labels, folds)
+        return {place: MARGIN_TO_ODDS * each for place, each in margins.items()}
+
+    def _with_images(
+        self, batches: Sequence[RegionGraph]
+    ) -> Iterator[tuple[RegionGraph, Tensor | None]]:
+        return ((graph, self._scaled(graph, "page_images")) for graph in batches)
 
     def forward(self, graph: RegionGraph) -> Scores:
         """Each document's scores. In training they are the graph network's alone.
@@ -147,11 +166,3 @@ class Sorter(ClassNetwork):
         # Confidence rests on it, as it is quick to cross-validate: all documents calibrate it.
         linear = MARGIN_TO_ODDS * self.linear(graph, self._scaled(graph, "page_images"))
         return Scores(torch.lerp(scores, linear, self.settings.linear_share), linear)
-
-    def held_out_support(
-        self, graph: RegionGraph, labels: Sequence[int], folds: Sequence[int]
-    ) -> dict[int, Tensor]:
-        if self.linear is None:
-            return {}
-        margins = self.linear.held_out(graph, self._scaled(graph, "page_images"), labels, folds)
-        return {place: MARGIN_TO_ODDS * each for place, each in margins.items()}

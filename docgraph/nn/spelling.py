@@ -34,8 +34,10 @@ class Spelling(nn.Module):
 
     def count_words(self, documents: Sequence[LineGraph]) -> None:
         """Learn which words are rare from the training documents."""
-        words = torch.cat([_word_buckets(graph).unique() for graph in documents])
-        other_holders = (words.bincount(minlength=WORD_BUCKETS) - 1).clamp(min=0)
+        holders = torch.zeros(WORD_BUCKETS, dtype=torch.long)
+        for graph in documents:
+            holders[_word_buckets(graph).unique()] += 1
+        other_holders = (holders - 1).clamp(min=0)
         self._rarity = HALF_RARE / (HALF_RARE + other_holders / len(documents))
 
     def forward(self, graph: LineGraph) -> Tensor:

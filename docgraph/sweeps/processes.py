@@ -20,7 +20,6 @@ PRELOADED = [
     "torch._dynamo",
     "wandb",
     "gensim.models",
-    "sklearn.linear_model",
 ]
 
 Result = TypeVar("Result")

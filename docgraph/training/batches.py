@@ -12,6 +12,7 @@ from lightning import Trainer
 from docgraph.datasets.examples import Example
 from docgraph.graphs.topology import Movable
 from docgraph.inference.model import Reading
+from docgraph.storage.shelf import Kept, Mapped
 
 
 @dataclass(frozen=True)
@@ -20,11 +21,23 @@ class Item:
 
     position: int
     example: Example
-    reading: Reading
-    graph: Any
+    kept_reading: Kept[Reading]
+    kept_graph: Kept[Any]
     size: int
     # False for a second reading of a document, or a copy that is made for training.
     scored: bool = field(default=True, kw_only=True)
+
+    @property
+    def reading(self) -> Reading:
+        return self.kept_reading.get()
+
+    @property
+    def graph(self) -> Any:
+        return self.kept_graph.get()
+
+
+def graphs_of(items: Sequence[Item]) -> Sequence[Any]:
+    return Mapped(lambda item: item.graph, items)
 
 
 AnyItem = TypeVar("AnyItem", bound=Item)

@@ -24,6 +24,7 @@ from docgraph.nn.linear_readout import class_weights
 from docgraph.nn.models import TorchClassifier, TorchModel, opinions
 from docgraph.nn.sorter import Scores, SorterSettings
 from docgraph.records import Classification
+from docgraph.storage.shelf import Mapped, chunks, spread
 from docgraph.training.batches import Batch, Item
 from docgraph.training.classification_data import ClassificationData
 from docgraph.training.distillation import Distillation
@@ -86,38 +87,41 @@ class ClassificationModule(DocumentModule[Item]):
                 "The graph network reads no model.text_encoder: see baselines/bert.yaml."
             )
 
-    def prepare(self, data: ClassificationData) -> None:
-        classes, vocabularies = data.load_training(self.builder)
+    def start(self, data: ClassificationData) -> None:
         reset_seed()
-        self.adopt(TorchClassifier(data.reader, self.builder, self.settings, classes, vocabularies))
+        self.adopt(
+            TorchClassifier(
+                data.reader, self.builder, self.settings, data.classes, data.vocabularies
+            )
+        )
         items = data.items["train"]
         labels = self._labels(items)
-        everything = RegionGraph.batch([item.graph for item in items])
-        self.model.network.initialise(everything, labels.tolist())
+        self.model.network.initialise(_in_batches(items), labels.tolist())
         self.class_weights = class_weights(labels)
         if self.distillation.teacher:
             data.items["train"] = self.distillation.transfer_set(
-                self.model, items, self.trainer.strategy.root_device, self.trust_code
+                self.model, data, self.trainer.strategy.root_device, self.trust_code
             )
             reset_seed()
 
     def finish(self, data: ClassificationData) -> None:
         items = [item for item in data.items["train"] + data.items["val"] if item.scored]
-        everything = RegionGraph.batch([item.graph for item in items])
         network, labels = self.model.network.cpu(), self._labels(items).tolist()
         network.eval()
         validated = [(item, self.model.opinion_of(item.graph)) for item in data.items["val"]]
-        network.finish(everything, labels)
         # A document's key is a hash of its content, so copies of a file share a fold.
         folds = [zlib.crc32(item.reading.document.key.encode()) % FOLDS for item in items]
-        supports = network.held_out_support(everything, labels, folds)
+        supports = network.finish(_in_batches(items), labels, folds)
         trials = [
             (items[place], Opinion(each.numpy(), each.numpy())) for place, each in supports.items()
         ]
         trials, model = trials or validated, self.model
+        by_class = {
+            name: [each for each in items if each.example.label == name] for name in model.classes
+        }
         model.familiarity = {
             name: Familiarity.of(
-                [vocabulary(each.reading.document) for each in items if each.example.label == name]
+                [vocabulary(each.reading.document) for each in spread(by_class[name])]
             )
             for name in model.classes
         }
@@ -166,10 +170,12 @@ class ClassificationModule(DocumentModule[Item]):
         record = self.model.record(item.reading, outcome)
         return [Reviewed(record.confidence, record.label == item.example.label, record.review)]
 
-    def settle(self, item: Item, outcome: Opinion) -> Classification:
+    def count(self, item: Item, outcome: Opinion) -> None:
         self.scores.update(
             torch.tensor(outcome.scores[None], device=self.device), self._labels([item])
         )
+
+    def record(self, item: Item, outcome: Opinion) -> Classification:
         return self.model.record(item.reading, outcome)
 
     def conclude(self, split: str) -> dict[str, Tensor]:
@@ -181,3 +187,7 @@ class ClassificationModule(DocumentModule[Item]):
             "confusion": figures.pop("confusion").tolist(),
         }
         return figures
+
+
+def _in_batches(items: Sequence[Item]) -> Sequence[RegionGraph]:
+    return Mapped(lambda some: RegionGraph.batch([item.graph for item in some]), chunks(items))

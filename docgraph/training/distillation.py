@@ -17,6 +17,7 @@ from docgraph.nn.stored import load_torch_model
 from docgraph.progress import track
 from docgraph.reading.pool import ReadingPool
 from docgraph.training.batches import Item
+from docgraph.training.classification_data import ClassificationData
 
 # The share of a copy's words that is left out.
 LEFT_OUT = 0.4
@@ -53,7 +54,7 @@ class Distillation:
     def transfer_set(
         self,
         student: TorchClassifier,
-        items: Sequence[Item],
+        data: ClassificationData,
         device: torch.device,
         trust_code: bool,
     ) -> list[Item]:
@@ -64,18 +65,19 @@ class Distillation:
                 f"The teacher in {self.teacher} is no classifier of {', '.join(student.classes)}."
             )
         teacher.move_to(device)
-        chance, taught = random.Random(0), list[Item]()
+        chance, taught, items = random.Random(0), list[Item](), data.items["train"]
         for item, seen in zip(
-            track(items, "Asking the teacher"), _as_seen_by(teacher, student, items), strict=True
+            track(items, "Asking the teacher"), _as_seen_by(teacher, data, items), strict=True
         ):
-            copies = (_thinned(item.reading, chance) for _ in range(self.copies))
-            for reading in (item.reading, *copies):
-                graph = student.builder.build(reading, student.vocabularies)
+            whole = item.reading
+            copies = (_thinned(whole, chance) for _ in range(self.copies))
+            for reading in (whole, *copies):
+                graph = data.graphs.put(student.builder.build(reading, student.vocabularies))
                 scores = torch.from_numpy(
                     teacher.opinion(replace(reading, image_features=seen)).scores
                 )
-                parts = item.position, item.example, reading, graph, 1, scores
-                taught.append(TaughtItem(*parts, scored=reading is item.reading))
+                parts = item.position, item.example, item.kept_reading, graph, 1, scores
+                taught.append(TaughtItem(*parts, scored=reading is whole))
         return taught
 
     def loss(self, scores: Tensor, items: Sequence[Item]) -> Tensor:
@@ -89,14 +91,14 @@ class Distillation:
 
 
 def _as_seen_by(
-    teacher: TorchClassifier, student: TorchClassifier, items: Sequence[Item]
+    teacher: TorchClassifier, data: ClassificationData, items: Sequence[Item]
 ) -> Iterator[Tensor | None]:
     """The teacher's image features of each document that the student has read."""
     if not teacher.builder.looks:
         yield from [None] * len(items)
         return
-    with ReadingPool(student.reader, items[0].reading.options) as pool:
-        readings = teacher.builder.read(pool, (item.reading.source for item in items))
+    with ReadingPool(data.reader, data.options) as pool:
+        readings = teacher.builder.read(pool, (item.example.source for item in items))
         for item, (source, reading) in zip(items, readings, strict=True):
             if isinstance(reading, DocumentError):
                 raise DataError(f"{source.name}: {reading}")

@@ -17,7 +17,8 @@ from docgraph.inference.model import Reading
 from docgraph.nn.models import TorchExtractor, TorchModel
 from docgraph.nn.tagger import TaggerSettings
 from docgraph.records import Extraction
-from docgraph.training.batches import Batch
+from docgraph.storage.shelf import Mapped
+from docgraph.training.batches import Batch, graphs_of
 from docgraph.training.extraction_data import ExtractionData, ExtractionItem
 from docgraph.training.folds import fold_trials
 from docgraph.training.judging import (
@@ -63,20 +64,17 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
         self.builder = LineGraphBuilder(image_encoder, text_encoder, global_node=global_node)
         if not 0 < document_precision < 1:
             raise ConfigError("model.document_precision is a share such as 0.95.")
+        network.check(self.builder)
         self.settings, self.document_precision = network, document_precision
 
-    def prepare(self, data: ExtractionData) -> None:
-        self.settings.check(self.builder)
-        if (encoder := self.builder.text_encoder) and not encoder.frozen:
-            data.held_out = 0  # Tuning it again for each fold would take hours.
-        schema = data.load_training(self.builder)
+    def start(self, data: ExtractionData) -> None:
         reset_seed()
-        self.adopt(TorchExtractor(data.reader, self.builder, self.settings, schema))
-        self.model.network.count_words([item.graph for item in data.items["train"]])
+        self.adopt(TorchExtractor(data.reader, self.builder, self.settings, data.schema))
+        self.model.network.count_words(graphs_of(data.items["train"]))
 
     def prepare_test(self, data: ExtractionData, run: RunFolder) -> None:
         data.choose_test_documents(run, [field.name for field in self.model.schema.fields])
-        data.load("test", self.model.builder, self.model.schema)
+        data.load_test(self.model.builder, self.model.schema)
 
     def warm_cache(self, reading: Reading) -> None:
         self.builder.build(reading, Tokens(reading.document))
@@ -89,11 +87,14 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
         model, val = self.model, data.items["val"]
         model.move_to(self.trainer.strategy.root_device)
         model.network.eval()
-        trials = [Trial(item, model.findings(item.graph, item.tokens)) for item in val]
+        shelf = data.shelf()
+        kept = [(item, shelf.put(model.findings(item.graph, item.tokens))) for item in val]
         steps = self.trainer.global_step * self.trainer.world_size
         for number, fold in enumerate(data.folds, 1):
             log.info("Cross-validating for confidence: fold %d of %d", number, len(data.folds))
-            trials += fold_trials(model, data, self.schedule, steps, fold)
+            tried = fold_trials(model, data, self.schedule, steps, fold)
+            kept += [(item, shelf.put(findings)) for item, findings in tried]
+        trials = Mapped(lambda pair: Trial(pair[0], pair[1].get()), kept)
         labelled = data.whole + [item for item in val if item.scored]
         precisions = self.wanted_precision, self.document_precision
         model.judge = fit_judge(model.schema, labelled, trials, *precisions)
@@ -117,10 +118,13 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
     def calibrate(self, verdicts: Sequence[Verdict]) -> None:
         self.model.judge = calibrated(self.model.judge, verdicts)
 
-    def settle(self, item: ExtractionItem, outcome: Findings) -> Extraction:
+    def count(self, item: ExtractionItem, outcome: Findings) -> None:
         answers = self.model.judge.answers(self.model.schema, outcome, item.tokens)
         given = {name: set(answer.keys) for name, answer in answers.items()}
         self.scores.update(given, label_keys(self.model.schema, item.example.values, item.tokens))
+
+    def record(self, item: ExtractionItem, outcome: Findings) -> Extraction:
+        answers = self.model.judge.answers(self.model.schema, outcome, item.tokens)
         return self.model.record(item.reading, item.tokens, answers)
 
     def reviewed(self, item: ExtractionItem, outcome: Findings) -> list[Reviewed]:

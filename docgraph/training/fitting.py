@@ -2,7 +2,7 @@
 
 import logging
 import time
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from typing import Any
 
 import torch
@@ -31,7 +31,7 @@ def fit(call: Call) -> RunFolder:
     trainer = make_trainer(settings, run, fit_callbacks(run, module))
     first_rank, splits = trainer.is_global_zero, data.splits
 
-    with run.own() if first_rank else nullcontext():
+    with closing(data), run.own() if first_rank else nullcontext():
         run.check_free_for(config, splits)
         if run.model.exists():
             log.info("This fit is already done. The model is in %s", run.model)
@@ -41,7 +41,8 @@ def fit(call: Call) -> RunFolder:
             started = time.monotonic()
             module.builder.move_encoders(trainer.strategy.root_device)
             module.trainer, module.trust_code = trainer, settings.setting("trust_code")
-            module.prepare(data)
+            data.load_training(module.builder)
+            module.start(data)
         if first_rank:
             run.begin(config, splits, prepare_seconds=time.monotonic() - started)
 

@@ -9,7 +9,7 @@ import torch
 
 from docgraph.graphs.line_graph import LineGraph
 from docgraph.nn.models import TorchExtractor
-from docgraph.training.batches import shuffled_batches
+from docgraph.training.batches import graphs_of, shuffled_batches
 from docgraph.training.extraction_data import ExtractionData, ExtractionItem
 from docgraph.training.judging import Trial
 from docgraph.training.optimiser import Schedule, make_optimiser
@@ -48,7 +48,7 @@ def _train(
 ) -> None:
     # Not a second Lightning Trainer: it would join the process group that only one rank is left in.
     network, sizes, chance = model.network, [item.size for item in items], random.Random(0)
-    network.count_words([item.graph for item in items])
+    network.count_words(graphs_of(items))
     passes = (
         shuffled_batches(sizes, data.batch_size, data.batch_budget, chance)
         for _ in itertools.count()

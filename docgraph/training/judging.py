@@ -19,6 +19,7 @@ from docgraph.inference.evidence import (
 from docgraph.inference.familiarity import Familiarity, vocabulary
 from docgraph.inference.judgement import Answer, Findings, Judge, document_confidence
 from docgraph.inference.reasons import document_reasons
+from docgraph.storage.shelf import Mapped, spread
 from docgraph.training.extraction_data import ExtractionItem
 
 
@@ -73,20 +74,22 @@ def fit_judge(
     document_precision: float,
 ) -> Judge:
     """`labelled` are all the documents of the fit, and `trials` the held-out predictions."""
+    # The few weights and counts need only a sample. The promises gain from every trial.
+    sample = spread(trials)
     judge = Judge(
         absences={
             field.name: sum(item.example.values.get(field.name) == () for item in labelled)
             for field in schema.fields
         },
         captions=_captions(schema, labelled),
-        rival_odds={field.name: _rival_odds(field, trials) for field in schema.fields},
+        rival_odds={field.name: _rival_odds(field, sample) for field in schema.fields},
         familiarity=Familiarity.of(
-            [vocabulary(item.reading.document) for item in labelled],
-            [vocabulary(item.reading.document) for item, _ in trials if not item.scored],
+            [vocabulary(item.reading.document) for item in spread(labelled)],
+            [vocabulary(item.reading.document) for item, _ in sample if not item.scored],
         ),
     )
-    judge = calibrated(judge, [each for trial in trials for each in value_verdicts(schema, trial)])
-    judge = _with_absence(judge, schema, trials)
+    judge = calibrated(judge, [each for trial in sample for each in value_verdicts(schema, trial)])
+    judge = _with_absence(judge, schema, sample)
     values = [each for trial in trials for each in _rated_values(judge, schema, trial)]
     judge = judge.model_copy(update={"values": Promise.kept_by(precision, values)})
     documents = [_rated_document(judge, schema, trial) for trial in trials]
@@ -99,12 +102,16 @@ def _captions(schema: Schema, labelled: Sequence[ExtractionItem]) -> dict[str, l
     for column, field in enumerate(schema.fields):
         lacking = [each for each in labelled if each.example.values.get(field.name) == ()]
         if lacking:
-            announcing = [
-                set().union(*(phrases_before(item.tokens, start) for start in starts))
+            having = [
+                (item, starts)
                 for item in labelled
                 if (starts := [at for own, _, at, _ in item.targets.occurrences if own == column])
             ]
-            strays = [phrases(item.tokens.words) for item in lacking]
+            announcing = [
+                set().union(*(phrases_before(item.tokens, start) for start in starts))
+                for item, starts in spread(having)
+            ]
+            strays = Mapped(lambda item: phrases(item.tokens.words), spread(lacking))
             captions[field.name] = learn_captions(announcing, strays)
     return captions
 

@@ -16,7 +16,9 @@ from docgraph.inference.calibration import Verdict
 from docgraph.inference.model import Reading
 from docgraph.nn.models import TorchModel
 from docgraph.records import Record
+from docgraph.storage.shelf import Kept, Mapped, in_spread
 from docgraph.training.batches import AnyItem, Batch
+from docgraph.training.data import DocumentData
 from docgraph.training.metrics import Reviewed
 from docgraph.training.optimiser import Schedule, make_optimiser
 from docgraph.training.run_folder import RunFolder
@@ -26,7 +28,7 @@ RANKING = "val/ranking"
 
 
 class DocumentModule(LightningModule, ABC, Generic[AnyItem]):
-    """The network is built by `prepare`, since its size depends on the labels."""
+    """The network is built by `start`, since its size depends on the labels."""
 
     main_figure: ClassVar[str]
     builder: GraphBuilder
@@ -48,15 +50,15 @@ class DocumentModule(LightningModule, ABC, Generic[AnyItem]):
         self.figures: dict[str, float] = {}
         # Results that are no single number, such as a confusion matrix.
         self.tables: dict[str, Any] = {}
-        # Of the latest validation or test. Records are by place in the split.
+        # Of the held-out documents or the test. A test's records are by place in the split.
         self.rated: list[Reviewed] = []
         self.records: dict[int, Record] = {}
-        self._outcomes: list[tuple[AnyItem, Any]] = []
+        self._outcomes: list[tuple[AnyItem, Kept[Any]]] = []
         self._losses: list[tuple[float, int]] = []
 
     @abstractmethod
-    def prepare(self, data: Any) -> None:
-        """Load the training data, and `adopt` an untrained model that fits it."""
+    def start(self, data: Any) -> None:
+        """`adopt` an untrained model that fits the loaded training data."""
 
     @abstractmethod
     def prepare_test(self, data: Any, run: RunFolder) -> None:
@@ -81,8 +83,11 @@ class DocumentModule(LightningModule, ABC, Generic[AnyItem]):
         """Fit the model's confidence to one validation."""
 
     @abstractmethod
-    def settle(self, item: AnyItem, outcome: Any) -> Record:
-        """Make the document's record, and count it in the metrics."""
+    def count(self, item: AnyItem, outcome: Any) -> None:
+        """Count the document in the metrics."""
+
+    @abstractmethod
+    def record(self, item: AnyItem, outcome: Any) -> Record: ...
 
     @abstractmethod
     def reviewed(self, item: AnyItem, outcome: Any) -> list[Reviewed]:
@@ -101,10 +106,6 @@ class DocumentModule(LightningModule, ABC, Generic[AnyItem]):
         # Training must not depend on how many random numbers preparation happened to draw.
         reset_seed()
 
-    def setup(self, stage: str) -> None:
-        if stage == "fit" and not hasattr(self, "model"):
-            self.prepare(self.trainer.datamodule)  # type: ignore[attr-defined]
-
     def training_step(self, batch: Batch[AnyItem], index: int) -> Tensor:
         loss = self.loss(batch, self.network(batch.graph))
         self.log("train/loss", loss, prog_bar=True, batch_size=len(batch.items))
@@ -117,12 +118,13 @@ class DocumentModule(LightningModule, ABC, Generic[AnyItem]):
         with torch.autocast(self.device.type, enabled=False):
             scores = self.network(batch.graph)
             self._losses.append((float(self.loss(batch, scores)), len(batch.items)))
-            self._outcomes += zip(batch.items, self.outcomes(batch, scores), strict=True)
+            kept = map(self._shelf.put, self.outcomes(batch, scores))
+            self._outcomes += zip(batch.items, kept, strict=True)
 
     test_step = validation_step
 
     def on_validation_epoch_start(self) -> None:
-        self._outcomes, self._losses = [], []
+        self._outcomes, self._losses, self._shelf = [], [], self._data.shelf()
 
     on_test_epoch_start = on_validation_epoch_start
 
@@ -135,20 +137,24 @@ class DocumentModule(LightningModule, ABC, Generic[AnyItem]):
         self._finish("test")
 
     def _finish(self, split: str) -> None:
+        outcomes = Mapped(lambda pair: (pair[0], pair[1].get()), self._outcomes)
         if split == "val":
             # Confidence decides which values are given, so each epoch is scored with its own.
-            own = [verdict for pair in self._outcomes for verdict in self.judge(*pair)]
-            verdicts = _from_all_ranks(own)
-            self.calibrate(sorted(verdicts, key=repr))
+            count = len(self._data.splits.val)
+            own = [
+                verdict
+                for item, outcome in self._outcomes
+                if in_spread(item.position, count)
+                for verdict in self.judge(item, outcome.get())
+            ]
+            self.calibrate(sorted(_from_all_ranks(own), key=repr))
         else:
-            rated = [each for pair in self._outcomes for each in self.reviewed(*pair)]
-            self.rated = _from_all_ranks(rated)
-        records = [
-            (item.position, self.settle(item, outcome))
-            for item, outcome in self._outcomes
-            if item.scored
-        ]
-        self.records = dict(_from_all_ranks(records))
+            rated = [each for pair in outcomes for each in self.reviewed(*pair)]
+            records = [(item.position, self.record(item, outcome)) for item, outcome in outcomes]
+            self.rated, self.records = _from_all_ranks(rated), dict(_from_all_ranks(records))
+        for item, outcome in outcomes:
+            if item.scored:
+                self.count(item, outcome)
         losses = _from_all_ranks(self._losses)
         self.figures = {name: float(value) for name, value in self.conclude(split).items()}
         self.figures["loss"] = sum(loss * n for loss, n in losses) / sum(n for _, n in losses)
@@ -159,8 +165,11 @@ class DocumentModule(LightningModule, ABC, Generic[AnyItem]):
         """Test documents that could not be read. They count as wrong, and on one rank only."""
         if split != "test" or not self.trainer.is_global_zero:
             return []
-        data = self.trainer.datamodule  # type: ignore[attr-defined]
-        return [data.splits.test[position] for position in data.failures[split]]
+        return [self._data.splits.test[position] for position in self._data.failures[split]]
+
+    @property
+    def _data(self) -> DocumentData[AnyItem]:
+        return self.trainer.datamodule  # type: ignore[attr-defined]
 
     def configure_optimizers(self) -> Any:
         # In mixed precision, Lightning refuses to clip the gradients of a fused optimiser.

@@ -4,6 +4,7 @@ import logging
 
 import torch
 
+from docgraph.datasets.data_set import SPLITS
 from docgraph.errors import DocumentError
 from docgraph.progress import track
 from docgraph.training.settings import Settings
@@ -25,16 +26,16 @@ def fill_caches(settings: Settings, part: slice) -> int:
     data, module = settings.datamodule, settings.model
     module.builder.move_encoders(torch.device("cuda" if torch.cuda.is_available() else "cpu"))
     data.builder, done, failed = module.builder, 0, []
-    for split in ("train", "val", "test"):
+    for split in SPLITS:
         for _, example, reading in track(data.read(split, part), f"Encoding {split}"):
             try:
-                module.warm_cache(reading)
+                module.warm_cache(reading.get())
                 done += 1
             except DocumentError as error:
                 failed.append(f"{example.source.name}: {error}")
         failed += data.left_out(split)
     for _, _, reading in data.second_readings(part):
-        module.warm_cache(reading)
+        module.warm_cache(reading.get())
     log.info("%d documents are in the cache.", done)
     if failed:
         log.warning("Could not be read (%d):\n  %s", len(failed), "\n  ".join(failed))

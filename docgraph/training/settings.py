@@ -1,16 +1,15 @@
 """LightningCLI's parser with docgraph's settings, for every command that takes a config."""
 
 import importlib
-from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal, NoReturn
+from typing import Any, Literal
 
 import yaml
 from lightning import Trainer
 from lightning.pytorch.cli import LightningArgumentParser, LightningCLI
 
 from docgraph.configs import Call
-from docgraph.errors import ConfigError, DocgraphError
+from docgraph.datasets.settings import BriefParser
 from docgraph.training.classification_data import ClassificationData
 from docgraph.training.classification_module import ClassificationModule
 from docgraph.training.data import DocumentData
@@ -33,13 +32,6 @@ TRAINER_DEFAULTS = {
     # Our samplers deal batches to the ranks themselves.
     "use_distributed_sampler": False,
 }
-# The parser knows a class by its short name only once it is imported.
-OPTIONAL_PARTS = (
-    "encoders.timm_crops",
-    "encoders.transformer",
-    "reading.layout.transformers",
-    "reading.layout.detectron2",
-)
 # Left out of a run's config.yaml: a secret, and what holds for one call or one machine only.
 NOT_SAVED = (
     "password",
@@ -55,10 +47,8 @@ NOT_SAVED = (
 )
 
 
-class _Parser(LightningArgumentParser):
-    def error(self, message: str, ex: Exception | None = None) -> NoReturn:
-        """Say what is wrong, without the hundred lines of usage."""
-        raise ConfigError(f"{message}\nSee the command's --help for the settings.") from ex
+class _Parser(BriefParser, LightningArgumentParser):
+    pass
 
 
 class Settings(LightningCLI):
@@ -68,8 +58,9 @@ class Settings(LightningCLI):
     datamodule: DocumentData[Any]
 
     def __init__(self, call: Call) -> None:
-        for part in OPTIONAL_PARTS:
-            importlib.import_module(f"docgraph.{part}")
+        # The parser knows a class by its short name only once it is imported.
+        for encoder in ("timm_crops", "transformer"):
+            importlib.import_module(f"docgraph.encoders.{encoder}")
         self.call, self.task = call, call.task
         super().__init__(
             *TASKS[self.task],
@@ -99,20 +90,14 @@ class Settings(LightningCLI):
             add("--models_only", action="store_true", help="Fetch the pretrained models, and stop.")
 
     def parse_arguments(self, parser: LightningArgumentParser, args: Any) -> None:
-        self.config = parser.parse_args(self.call.located)
-        if self.call.overrides:
-            self.config = parser.parse_object(self.call.overrides, self.config)
+        # A config may be given as its text, and the last one wins.
+        last = [f"--config={yaml.safe_dump(self.call.overrides)}"] if self.call.overrides else []
+        self.config = parser.parse_args([*self.call.located, *last])
 
     def instantiate_classes(self) -> None:
-        try:
-            self.config_init = self.parser.instantiate(self.config)
-        except (ValueError, TypeError) as error:
-            # jsonargparse wraps whatever a constructor raises.
-            cause = error.__cause__
-            raise cause if isinstance(cause, DocgraphError) else ConfigError(str(error)) from error
+        assert isinstance(self.parser, _Parser)
+        self.config_init = self.parser.build(self.config)
         self.datamodule, self.model = self.setting("data"), self.setting("model")
-        password = self.setting("password")
-        self.datamodule.options = replace(self.datamodule.options, password=password)
 
     def setting(self, key: str) -> Any:
         return self.config_init.get(key)

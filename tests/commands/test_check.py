@@ -2,6 +2,8 @@ import csv
 import json
 import re
 import shutil
+import subprocess
+import sys
 
 import pypdfium2
 import pytest
@@ -138,3 +140,13 @@ def test_classes_are_counted(check, pages, tmp_path):
         path.write_text(f"junk {number}")
     out = check(data, config="classify.yaml", status=2)
     assert re.search(r"Error: Classes with no readable training file \(1\).*: memo", out)
+
+
+def test_it_imports_no_torch_unless_there_are_training_settings_to_judge(docgraph, few_contracts):
+    line = ["check", "-c", "kie.yaml", "--data.root", few_contracts, "--data.batch_size=2", "--all"]
+    command = [sys.executable, "-X", "importtime", "-m", "docgraph", *line]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "party_a" in done.stdout and "docgraph.datasets.checks" in done.stderr
+    assert "torch" not in done.stderr and "lightning" not in done.stderr
+    assert "colour" in docgraph(*line, "--model.colour=red", status=2).err
+    assert "colour" in docgraph(*line, "--data.colour=red", status=2).err

@@ -65,7 +65,7 @@ def test_a_documents_class_scores_do_not_depend_on_its_batch():
     vocabularies = builder.learn([reading.document for reading in readings])
     graphs = [builder.build(reading, vocabularies) for reading in readings]
     network = Sorter(SorterSettings(), builder, len(vocabularies.tfidf), classes=2).eval()
-    network.initialise(RegionGraph.batch(graphs), [0, 0, 1, 1])
+    network.initialise([RegionGraph.batch(graphs)], [0, 0, 1, 1])
     together = network(RegionGraph.batch(graphs)).choice
     torch.testing.assert_close(together, torch.cat([network(graph).choice for graph in graphs]))
     assert together.argmax(1).tolist() == [0, 0, 1, 1]
@@ -117,5 +117,5 @@ def test_a_value_pays_for_a_line_break_unless_the_line_was_full():
 def test_text_files_among_scans_do_not_shift_the_image_features():
     rows = torch.tensor([[1.0, 10.0], [3.0, 30.0], [0.0, 0.0]])
     scale = Standardise(2)
-    scale.measure(rows)
+    scale.measure(rows.split(1))
     assert scale(rows).tolist() == [[-1, -1], [1, 1], [0, 0]]

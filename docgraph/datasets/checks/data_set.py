@@ -1,22 +1,21 @@
 """The whole check. It loads and reads as `fit` does, and goes on where `fit` would stop."""
 
+from collections import Counter
 from collections.abc import Iterator
-from typing import Any
 
+from docgraph.datasets.checks.classes import check_classes
+from docgraph.datasets.checks.findings import Checkup
+from docgraph.datasets.checks.values import check_values
+from docgraph.datasets.data_set import SPLITS, DataSet, ExtractionSet, Read
+from docgraph.document import Document
 from docgraph.errors import ConfigError, DataError
 from docgraph.storage.cache import cache_key
-from docgraph.training.checks.classes import check_classes
-from docgraph.training.checks.findings import Checkup
-from docgraph.training.checks.values import check_values
-from docgraph.training.data import DocumentData, Read
-from docgraph.training.extraction_data import ExtractionData
 
-SPLITS = ("train", "val", "test")
 # Short texts, such as a cover sheet's, are alike without being copies.
 _SHORTEST_COPY = 100
 
 
-def check_data_set(data: DocumentData[Any]) -> Checkup:
+def check_data_set(data: DataSet) -> Checkup:
     checkup = Checkup()
     with checkup.collecting_warnings():
         if not _check_labels(data, checkup):
@@ -26,16 +25,16 @@ def check_data_set(data: DocumentData[Any]) -> Checkup:
         if not read["train"]:
             return checkup
         try:
-            if isinstance(data, ExtractionData):
-                check_values(read, data.field_settings, checkup)
+            if isinstance(data, ExtractionSet):
+                check_values(data, read, checkup)
             else:
                 check_classes(data.splits, read, checkup)
-        except ConfigError as error:
+        except (DataError, ConfigError) as error:
             checkup.refuse(str(error))
     return checkup
 
 
-def _check_labels(data: DocumentData[Any], checkup: Checkup) -> bool:
+def _check_labels(data: DataSet, checkup: Checkup) -> bool:
     """Match the labels to files. Return whether there is a data set to go on with."""
     missing: list[str] = []
     try:
@@ -52,7 +51,7 @@ def _check_labels(data: DocumentData[Any], checkup: Checkup) -> bool:
         )
     for note in data.splits.notes:
         checkup.warn(note)
-    place = "a row in the table" if isinstance(data, ExtractionData) else "a class"
+    place = "a row in the table" if isinstance(data, ExtractionSet) else "a class"
     checkup.list_cases(
         "Files without a label",
         f"They are not trained on. To use them, give each {place}:",
@@ -62,13 +61,15 @@ def _check_labels(data: DocumentData[Any], checkup: Checkup) -> bool:
 
 
 def _check_documents(
-    data: DocumentData[Any], read: dict[str, list[Read]], checkup: Checkup
+    data: DataSet, read: dict[str, list[Read[Document]]], checkup: Checkup
 ) -> None:
     rows = [["Split", "Documents", "Unreadable", "Pages", "Read by OCR"]]
     for split, done in read.items():
-        pages = [page for _, _, reading in done for page in reading.document.pages]
-        failed, scans = len(data.failures[split]), sum(page.origin == "ocr" for page in pages)
-        rows.append([split, *map(str, (len(done) + failed, failed, len(pages), scans))])
+        origins = Counter(page.origin for each in done for page in each.result.get().pages)
+        failed = len(data.failures[split])
+        rows.append(
+            [split, *map(str, (len(done) + failed, failed, origins.total(), origins["ocr"]))]
+        )
         if not done and split != "test":
             checkup.refuse(f"No {split} document can be read. Mend or replace the files listed.")
     checkup.add_table(rows)
@@ -88,10 +89,10 @@ def _check_documents(
     )
 
 
-def _blank_pages(read: dict[str, list[Read]]) -> Iterator[str]:
+def _blank_pages(read: dict[str, list[Read[Document]]]) -> Iterator[str]:
     for done in read.values():
-        for _, example, reading in done:
-            pages = reading.document.pages
+        for _, example, kept in done:
+            pages = kept.get().pages
             blank = [str(number) for number, page in enumerate(pages, 1) if not page.lines]
             if len(blank) == len(pages):
                 yield f"{example.source.name}: no text at all"
@@ -100,12 +101,12 @@ def _blank_pages(read: dict[str, list[Read]]) -> Iterator[str]:
                 yield f"{example.source.name}: {which} of {len(pages)}"
 
 
-def _same_texts(read: dict[str, list[Read]]) -> Iterator[str]:
+def _same_texts(read: dict[str, list[Read[Document]]]) -> Iterator[str]:
     """Copies that were saved again. The loader has reported those that match byte for byte."""
     first: dict[str, tuple[str, str, str]] = {}
     for split, done in read.items():
-        for _, example, reading in done:
-            document, name = reading.document, example.source.name
+        for _, example, kept in done:
+            document, name = kept.get(), example.source.name
             text = "".join(word for part in document.segments for word in part.text.split())
             if len(text) < _SHORTEST_COPY:
                 continue

@@ -2,14 +2,15 @@
 
 from collections import Counter
 
+from docgraph.datasets.checks.findings import Checkup
+from docgraph.datasets.data_set import Read
 from docgraph.datasets.examples import Splits
-from docgraph.training.checks.findings import Checkup
-from docgraph.training.data import Read
+from docgraph.document import Document
 
 _FEW = 10
 
 
-def check_classes(splits: Splits, read: dict[str, list[Read]], checkup: Checkup) -> None:
+def check_classes(splits: Splits, read: dict[str, list[Read[Document]]], checkup: Checkup) -> None:
     counts = {split: Counter(each.label for _, each, _ in done) for split, done in read.items()}
     classes = sorted({str(example.label) for example in splits.train})
     rows = [[name, *(str(count[name]) for count in counts.values())] for name in classes]
