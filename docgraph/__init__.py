@@ -21,13 +21,14 @@ def fit(*configs: str | Path, flags: Sequence[str] = (), **settings: Any) -> "Ru
         flags: Arguments as `docgraph fit` takes them. They win over the configs.
         settings: Shaped as in a config, such as `data={"root": "my-data"}`. They win over all.
     """
-    from docgraph.configs import Call, plain
     from docgraph.environment import library_environment
+    from docgraph.installation import needing_full_install
 
-    call = Call("fit", [*(f"--config={each}" for each in configs), *flags], plain(settings))
-    with library_environment():
+    with library_environment(), needing_full_install("`docgraph fit`"):
+        from docgraph.configs import Call, plain
         from docgraph.training import fitting
 
+        call = Call("fit", [*(f"--config={each}" for each in configs), *flags], plain(settings))
         return fitting.fit(call)
 
 
