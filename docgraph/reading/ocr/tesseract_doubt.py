@@ -38,13 +38,13 @@ def judge(
     # Tesseract makes Latin letters of any script. RapidOCR's recogniser passes over them.
     longest = sorted(unsure, key=lambda line: -line.letters)[: _PROBES if mostly else 1]
     again = _read_again(page, longest)
-    if not (
-        is_other_script(again)
-        or any(line.is_passed_over and line.unread > 1.5 for line in again)
-        or _is_cjk("".join(line.text for line in again if line.is_sure))
-    ):
+    foreign = is_other_script(again) or _is_cjk("".join(one.text for one in again if one.is_sure))
+    lost = sum(line.is_passed_over and line.unread > 1.5 for line in again)
+    if not (foreign or lost):
         return doubt, False
-    if mostly:
+    # One lost line among sound ones is a signature or a logo, and no cause to read the page again.
+    sound = sum(line.is_sure and not line.is_passed_over for line in again)
+    if mostly and (foreign or sound <= len(again) / 2):
         # Tesseract's lines may be pieces of a picture, so a refusal takes a reading of the page.
         found = RapidOcr().recognise(page, _WITH_ACCENTS)
         if found.other_script or _is_cjk("".join(part.text for part in found.segments)):
