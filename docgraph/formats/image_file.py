@@ -62,8 +62,8 @@ class ImageFile:
 
     def render(self, index: int, scale: float) -> Image.Image:
         """The page at `scale` times its size, in mode L or RGB."""
-        image, page = self._image, self._pages[index]
-        least = scaled(image.size, scale)
+        image: Image.Image = self._image
+        page, least = self._pages[index], scaled(image.size, scale)
         with self._decoding():
             if image.format in _PAGED_FORMATS:
                 image.seek(page.frame)
@@ -90,7 +90,7 @@ class ImageFile:
                 self._limits.check_pixels(*image.size)
             with self._decoding():
                 tags = image.getexif()
-                kind, code = tags.get(_NEW_SUBFILE_TYPE), tags.get(ExifTags.Base.Orientation)
+                kind, code = tags.get(_NEW_SUBFILE_TYPE), tags.get(ExifTags.Base.Orientation, 1)
             if paged and frame and isinstance(kind, int) and kind & _THUMBNAIL_BIT:
                 continue
             self._limits.check_pixels(*image.size)

@@ -39,8 +39,9 @@ def _packed_segment(segment: Segment) -> dict[str, Any]:
 
 
 def _segment(data: dict[str, Any]) -> Segment:
-    box = Box(*data["box"])
-    return Segment(**data | {"box": box, "words": tuple(_words(data["words"], box))})
+    data["box"] = Box(*data["box"])
+    data["words"] = tuple(_words(data["words"], data["box"]))
+    return Segment(**data)
 
 
 def _words(rows: list[Any], line: Box) -> Iterator[Word]:

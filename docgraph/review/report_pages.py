@@ -74,7 +74,7 @@ def pictures(
     if document.pages[0].origin == "plain text":
         yield from ((index, {"note": "plain text"}) for index in indices)
         return
-    later = replace(first, pages=frozenset(more).difference(filter(first.wants, indices)))
+    later = replace(first, pages=frozenset(index for index in more if not first.wants(index)))
     sights = {first: document.sights[first]}
     if later.pages:
         sights[later] = pool.draw(source, document, later)

@@ -78,7 +78,8 @@ class Desk:
         """Do the order's first page, and more while its turn lasts."""
         deadline = time.monotonic() + _SECONDS_A_TURN
         with file_errors(order.path, order.words):
-            file = self._files[order.token] = self._files.pop(order.token, None) or _OpenFile(order)
+            file = self._files.pop(order.token) if order.token in self._files else _OpenFile(order)
+            self._files[order.token] = file
             self.close(keep=_MOST_OPEN)
             yield file.opened
             for index in order.pages:

@@ -12,10 +12,10 @@ _unclaimed: ContextVar[Crew | None] = ContextVar("unclaimed", default=None)
 @contextmanager
 def head_start() -> Iterator[None]:
     """Start a worker now, for the first pool that is made in this block."""
-    if _unclaimed.get() is None:
-        _unclaimed.set(crew := Crew())
-        crew.start(1)
     try:
+        if _unclaimed.get() is None:
+            _unclaimed.set(crew := Crew())
+            crew.start(1)
         yield
     finally:
         if left := _take():

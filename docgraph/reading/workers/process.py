@@ -69,10 +69,10 @@ class Worker:
             assert self._process.stdin is not None
             with suppress(BrokenPipeError):
                 send(self._process.stdin, job)
-            # Importing the order's modules is not the file's time.
-            kind, value = (
-                self._receive(_SECONDS_TO_START, check) if self._ready else ("ended", None)
-            )
+            kind = "ended"
+            if self._ready:
+                # Importing the order's modules is not the file's time.
+                kind, value = self._receive(_SECONDS_TO_START, check)
             if kind == "ended":
                 check()
                 raise ConfigError(
