@@ -18,6 +18,7 @@ from docgraph.reading.ocr.rapid import RapidOcr
 # Tesseract's confidences run far below RapidOCR's.
 _SURE, _MOST_UNSURE = 0.6, 0.3
 _PROBES = 4
+_GLANCE_MEGAPIXELS = 0.5
 _WITH_ACCENTS = "fr"
 _CJK = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
 
@@ -38,18 +39,29 @@ def judge(
     # Tesseract makes Latin letters of any script. RapidOCR's recogniser passes over them.
     longest = sorted(unsure, key=lambda line: -line.letters)[: _PROBES if mostly else 1]
     again = _read_again(page, longest)
-    foreign = is_other_script(again) or _is_cjk("".join(one.text for one in again if one.is_sure))
-    lost = sum(line.is_passed_over and line.unread > 1.5 for line in again)
-    if not (foreign or lost):
+    foreign = _is_foreign(again)
+    if not (foreign or any(line.is_passed_over and line.unread > 1.5 for line in again)):
         return doubt, False
     # One lost line among sound ones is a signature or a logo, and no cause to read the page again.
     sound = sum(line.is_sure and not line.is_passed_over for line in again)
-    if mostly and (foreign or sound <= len(again) / 2):
-        # Tesseract's lines may be pieces of a picture, so a refusal takes a reading of the page.
-        found = RapidOcr().recognise(page, _WITH_ACCENTS)
-        if found.other_script or _is_cjk("".join(part.text for part in found.segments)):
-            return OTHER_SCRIPT, True
+    if mostly and (foreign or sound <= len(again) / 2) and _page_is_foreign(page):
+        return OTHER_SCRIPT, True
     return doubt or OTHER_SCRIPT, False
+
+
+def _page_is_foreign(page: Image.Image) -> bool:
+    """Tesseract's lines may be pieces of a picture, so a refusal takes a reading of the page."""
+    from docgraph.reading.ocr.rapid_page import Sheet
+
+    # That takes seconds, and the longest few lines clear most handwriting.
+    if not _is_foreign(Sheet(page, _GLANCE_MEGAPIXELS, True).sightings()):
+        return False
+    found = RapidOcr().recognise(page, _WITH_ACCENTS)
+    return found.other_script or _is_cjk("".join(part.text for part in found.segments))
+
+
+def _is_foreign(lines: list[Sighting]) -> bool:
+    return is_other_script(lines) or _is_cjk("".join(line.text for line in lines if line.is_sure))
 
 
 def _is_cjk(text: str) -> bool:
