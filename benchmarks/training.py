@@ -88,7 +88,7 @@ def _busy_process() -> Iterator[None]:
 
 
 def contention(steps: int = 100) -> dict[str, float]:
-    """Seconds of the default extractor's steps. Set GOMP_SPINCOUNT to try another than ours."""
+    """Seconds of the default extractor's steps. OMP_NUM_THREADS must not be 1."""
     flags = ["--trainer.max_epochs=1", f"--data.epoch_steps={steps}", "--data.held_out=0"]
     with tempfile.TemporaryDirectory() as folder:
         write_contracts(root := Path(folder, "data"), count=24, scans=0)

@@ -18,6 +18,7 @@ from docgraph.errors import ConfigError
 from docgraph.training.callbacks import StopAllRanks, WholeCheckpoints
 from docgraph.training.run_folder import RunFolder
 from docgraph.training.settings import Settings, listed
+from docgraph.training.threads import giving_way
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +43,7 @@ def lightning_session() -> Iterator[None]:
         undo.callback(torch.set_num_threads, torch.get_num_threads())
         undo.callback(setattr, torch.backends.cudnn, "benchmark", torch.backends.cudnn.benchmark)
         undo.callback(torch.set_deterministic_debug_mode, torch.get_deterministic_debug_mode())
+        undo.enter_context(giving_way())
         for name in ("docgraph", "lightning", "lightning.pytorch", "lightning.fabric"):
             logger = logging.getLogger(name)
             undo.callback(logger.setLevel, logger.level)

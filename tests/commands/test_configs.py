@@ -117,3 +117,10 @@ def test_models_are_fetched_without_any_data(docgraph, tmp_path, monkeypatch):
         "nonesuch"
         in docgraph("prepare", "-c", "paper/images.yaml", wrong, "--models_only", status=2).err
     )
+
+
+@pytest.mark.parametrize(("command", "own"), [("fit", set()), ("test", {"verbose"})])
+def test_lightnings_own_flags_are_there(docgraph, command, own):
+    printed = yaml.safe_load(docgraph(command, "-c", "classify.yaml", "--print_config").out)
+    assert own | {"ckpt_path", "weights_only", "seed_everything", "trainer"} <= set(printed)
+    assert "Share of the training" in docgraph(command, "--help").out
