@@ -19,7 +19,7 @@ IMPOSSIBLE = -1e4
 SHORTLIST = 48
 # Spans this far below the best, in log odds, are too weak to change the outcome.
 NEGLIGIBLE = 9.0
-# A token whose best span scores under this is taken as Outside without asking Viterbi.
+# A token whose best span scores under this is taken as Outside without asking the CRF.
 HOPELESS = -6.0
 # The tokens that a network is given at once, and how many more it sees on either side of them.
 WINDOW, MARGIN = 32_768, 512

@@ -3,9 +3,20 @@
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 from torchcrf import CRF
 
-from docgraph.inference.spans import BEGIN, END, IMPOSSIBLE, INSIDE, OUTSIDE, SINGLE, TAGS, Chain
+from docgraph.inference.spans import (
+    BEGIN,
+    END,
+    HOPELESS,
+    IMPOSSIBLE,
+    INSIDE,
+    OUTSIDE,
+    SINGLE,
+    TAGS,
+    Chain,
+)
 from docgraph.nn.spans import Occurrences, SpanScores
 
 _PARTS = "start_transitions", "transitions", "end_transitions"
@@ -63,7 +74,9 @@ class FieldCrfs(nn.Module):
             torch.stack([getattr(chain, name) for chain in self.chains]) for name in _PARTS
         )
         both = torch.stack([emissions.masked_fill(~allowed, -torch.inf), emissions])
-        admitted, every = log_partition(both, mask[:, None], start, steps, end)
+        admitted, every = log_partition(
+            both, mask.view(len(mask), -1, mask.shape[-1]), start, steps, end
+        )
         return (admitted - every).float()
 
     def loss(
@@ -74,14 +87,37 @@ class FieldCrfs(nn.Module):
         found: Occurrences,
         known: Tensor,
     ) -> Tensor:
-        mask = torch.arange(emissions.shape[2], device=counts.device) < counts.clamp(min=1)[:, None]
         scores = spans.of(found.document, found.field, found.start, found.stop)
         allowed = admitted_tags(emissions.shape, found, scores).to(emissions.device)
-        return -(self.log_likelihood(emissions, mask, allowed) * known).sum()
+        in_play = allowed[..., BEGIN:].any(-1) | (spans.bound() > HOPELESS)
+        return -(
+            self.log_likelihood(*_shortened(emissions, allowed, in_play, counts)) * known
+        ).sum()
 
     def as_arrays(self) -> list[Chain]:
         parts = ([getattr(chain, name) for name in _PARTS] for chain in self.chains)
         return [Chain(*(each.numpy(force=True) for each in own)) for own in parts]
+
+
+def _shortened(
+    emissions: Tensor, allowed: Tensor, in_play: Tensor, counts: Tensor
+) -> tuple[Tensor, Tensor, Tensor]:
+    """Each chain's emissions, mask and admitted tags, with each stretch out of play cut short.
+
+    Such a stretch is Outside on every path that weighs much, so it cancels out of the
+    likelihood. After the first steps that is most of a document.
+    """
+    places = torch.arange(emissions.shape[2], device=counts.device)
+    real = places < counts.clamp(min=1)[:, None, None]
+    # A stretch keeps its first token, which parts the values on either side.
+    kept = real & (in_play | functional.pad(in_play, (1, -1), value=True))
+    order = kept.byte().argsort(descending=True, stable=True)[..., : int(kept.sum(-1).max())]
+    by_tag = order.unsqueeze(-1).expand(-1, -1, -1, len(TAGS))
+    parting = ~in_play.gather(2, order).unsqueeze(-1) & (
+        torch.arange(len(TAGS)).to(order) != OUTSIDE
+    )
+    short = emissions.gather(2, by_tag).masked_fill(parting, IMPOSSIBLE)
+    return short, kept.gather(2, order), allowed.gather(2, by_tag)
 
 
 def admitted_tags(shape: torch.Size, found: Occurrences, scores: Tensor) -> Tensor:

@@ -36,6 +36,12 @@ class SpanScores:
         several = self.opening[document, field, start] + self.closing[document, field, stop - 1]
         return torch.where(stop - start == 1, self.single[document, field, start], several)
 
+    @torch.no_grad()
+    def bound(self) -> Tensor:
+        """For each token, a score that no span over it exceeds."""
+        after = self.closing.flip(-1).cummax(-1).values.flip(-1)
+        return torch.maximum(self.opening.cummax(-1).values + after, self.single)
+
     def log_total(self) -> Tensor:
         """For each document and field, the log of the summed odds of every span and of none."""
         several = self.opening.logcumsumexp(-1)[..., :-1] + self.closing[..., 1:]

@@ -1,6 +1,7 @@
 """The Lightning module for extraction."""
 
 import logging
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -89,7 +90,8 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
         model.network.eval()
         shelf = data.shelf()
         kept = [(item, shelf.put(model.findings(item.graph, item.tokens))) for item in val]
-        steps = self.trainer.global_step * self.trainer.world_size
+        # Half the steps: a weaker stand-in errs on the side of review.
+        steps = math.ceil(self.trainer.global_step * self.trainer.world_size / 2)
         for number, fold in enumerate(data.folds, 1):
             log.info("Cross-validating for confidence: fold %d of %d", number, len(data.folds))
             tried = fold_trials(model, data, self.schedule, steps, fold)

@@ -112,3 +112,20 @@ def test_decoding_only_hopeful_stretches_gives_viterbis_path(crfs, seed):
         tags[start:stop] = span_tags(stop - start)
     assert tags == expected
     assert any(tags)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_leaving_out_hopeless_stretches_changes_neither_loss_nor_gradient(crfs, seed):
+    emissions = random_emissions(2, 2, 80, seed=seed)
+    emissions[..., 1:] -= 18
+    emissions[0, 0, 30:33, 1:] += 18
+    emissions[1, 1, 50:, 1:] += 15
+    emissions.requires_grad_()
+    counts, found = torch.tensor([80, 60]), occurrences((0, 0, 2), (0, 31, 32), (1, 78, 80))
+    spans, mask = SpanScores(emissions), torch.arange(80) < counts[:, None]
+    allowed = admitted_tags(emissions.shape, found, spans.of(0, 0, found.start, found.stop))
+    whole = -crfs.log_likelihood(emissions, mask, allowed).sum()
+    short = crfs.loss(emissions, counts, spans, found, torch.ones(2, 2))
+    torch.testing.assert_close(short, whole, atol=1e-2, rtol=0)
+    gradients = (torch.autograd.grad(each, emissions)[0][..., 1:] for each in (short, whole))
+    torch.testing.assert_close(*gradients, atol=1e-2, rtol=0)
