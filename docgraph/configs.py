@@ -67,11 +67,12 @@ class Call:
 
     @property
     def located(self) -> list[str]:
-        """The arguments, with each config's path in place of its name."""
+        """The arguments, with each config's path in place of its name, and then the overrides."""
         found = list(self.arguments)
         for index, name in self._values(*CONFIG_FLAGS):
             found[index] = found[index].removesuffix(name) + str(find_config(name))
-        return found
+        # A parser takes a config as its text too.
+        return found + ([f"--config={yaml.safe_dump(self.overrides)}"] if self.overrides else [])
 
     @property
     def task(self) -> str:

@@ -11,7 +11,7 @@ from docgraph.datasets.data_set import ClassificationSet, DataSet, ExtractionSet
 from docgraph.errors import ConfigError, DocgraphError
 
 _SETS = {"extraction": ExtractionSet, "classification": ClassificationSet}
-_DATA_KEYS = {"data", "task", "password"}
+DATA_KEYS = {"data", "task", "password"}
 # The shipped configs have these too.
 _TRAINING_KEYS = ("model", "trainer")
 
@@ -46,7 +46,7 @@ def names_only_data(call: Call) -> bool:
     for path in call.configs:
         if not path.is_relative_to(SHIPPED):
             keys.update(map(str, read_config(path)))
-    return {key.partition(".")[0] for key in keys} <= _DATA_KEYS
+    return {key.partition(".")[0] for key in keys} <= DATA_KEYS
 
 
 def parse_data(call: Call) -> DataSet:

@@ -90,9 +90,7 @@ class Settings(LightningCLI):
             add("--models_only", action="store_true", help="Fetch the pretrained models, and stop.")
 
     def parse_arguments(self, parser: LightningArgumentParser, args: Any) -> None:
-        # A config may be given as its text, and the last one wins.
-        last = [f"--config={yaml.safe_dump(self.call.overrides)}"] if self.call.overrides else []
-        self.config = parser.parse_args([*self.call.located, *last])
+        self.config = parser.parse_args(self.call.located)
 
     def instantiate_classes(self) -> None:
         assert isinstance(self.parser, _Parser)
@@ -102,9 +100,12 @@ class Settings(LightningCLI):
     def setting(self, key: str) -> Any:
         return self.config_init.get(key)
 
+    def as_config(self) -> dict[str, Any]:
+        return yaml.safe_load(self.parser.dump(self.config, skip_none=False))
+
     def saved_config(self) -> dict[str, Any]:
         """The settings as a run's `config.yaml` holds them, fit to use from any folder."""
-        saved = yaml.safe_load(self.parser.dump(self.config, skip_none=False))
+        saved = self.as_config()
         for key in NOT_SAVED:
             group, _, name = key.rpartition(".")
             (saved[group] if group else saved).pop(name, None)

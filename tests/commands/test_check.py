@@ -150,3 +150,17 @@ def test_it_imports_no_torch_unless_there_are_training_settings_to_judge(docgrap
     assert "torch" not in done.stderr and "lightning" not in done.stderr
     assert "colour" in docgraph(*line, "--model.colour=red", status=2).err
     assert "colour" in docgraph(*line, "--data.colour=red", status=2).err
+
+
+def test_it_takes_every_option_of_fit(check, few_contracts, tmp_path):
+    (tmp_path / "mine.yaml").write_text(
+        "seed_everything: 3\ndata: {fields: {party_a: {type: date}}}"
+    )
+    options = [
+        "-c",
+        tmp_path / "mine.yaml",
+        "--run_dir=run",
+        "--wandb.mode=disabled",
+        "--password=1",
+    ]
+    assert "party_a date" in check(few_contracts, *options, "--data.reader.ocr=Tesseract")
