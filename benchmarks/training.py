@@ -19,6 +19,8 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
+from reportlab.pdfgen.canvas import Canvas
+
 from docgraph.samples.contracts import write_contracts
 
 QUIET = ["--wandb.mode=disabled", "--trainer.accelerator=cpu", "--model.image_encoder=null"]
@@ -47,6 +49,17 @@ def _language() -> tuple[list[str], list[float]]:
     return words, list(accumulate(1 / rank for rank in range(1, len(words) + 1)))
 
 
+def _write_page(path: Path, lines: list[str]) -> None:
+    if path.suffix == ".txt":
+        path.write_text("\n".join(lines))
+        return
+    canvas = Canvas(str(path))
+    text = canvas.beginText(50, 780)
+    text.textLines(lines)
+    canvas.drawText(text)
+    canvas.save()
+
+
 def _write_notes(root: Path, count: int, in_classes: bool) -> None:
     chance, (words, weights), rows = random.Random(count), _language(), []
     for number in range(count):
@@ -55,16 +68,16 @@ def _write_notes(root: Path, count: int, in_classes: bool) -> None:
         lines = [kind.upper(), f"Buyer: {values['buyer']}", f"Total: {values['total']}"]
         for _ in range(LINES):
             lines.append(" ".join(chance.choices(words, cum_weights=weights, k=WORDS_A_LINE)))
-        path = root / (kind if in_classes else "") / f"{number}.txt"
+        path = root / (f"{kind}/{number}.txt" if in_classes else f"{number}.pdf")
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text("\n".join(lines))
+        _write_page(path, lines)
         rows.append(json.dumps({"file": path.name} | values))
     if not in_classes:
         (root / "labels.jsonl").write_text("\n".join(rows))
 
 
 def peak_memory_mb(config: str, count: int) -> int:
-    """Of a few steps of a tiny network on that many one-page text files."""
+    """Of a few steps of a tiny network on that many one-page documents."""
     with tempfile.TemporaryDirectory() as folder:
         _write_notes(root := Path(folder, "data"), count, config == "classify.yaml")
         return _fit(config, root, *FEW_STEPS, *TINY[config])["peak_memory_mb"]

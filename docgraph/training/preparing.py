@@ -8,6 +8,7 @@ from docgraph.datasets.data_set import SPLITS
 from docgraph.errors import DocumentError
 from docgraph.progress import track
 from docgraph.training.settings import Settings
+from docgraph.training.trainer import lightning_session
 
 log = logging.getLogger(__name__)
 
@@ -20,6 +21,7 @@ def fetch_models(settings: Settings) -> None:
     log.info("The pretrained models are fetched.")
 
 
+@lightning_session()
 def fill_caches(settings: Settings, part: slice) -> int:
     """Read and encode that part of each split. Return how many files could not be read."""
     fetch_models(settings)

@@ -1,6 +1,11 @@
 """LightningCLI's parser with docgraph's settings, for every command that takes a config."""
 
 import importlib
+import logging
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, Literal
 
@@ -46,6 +51,29 @@ NOT_SAVED = (
     "trainer.strategy",
 )
 
+# Lightning's warnings about choices that we made on purpose.
+_NEEDLESS = (
+    ".*does not have many workers",
+    "Checkpoint directory .* exists and is not empty",
+    "The number of training batches",
+    "The `srun` command is available",
+    ".*isinstance.treespec, LeafSpec",
+)
+
+
+@contextmanager
+def quiet_lightning() -> Iterator[None]:
+    with warnings.catch_warnings(), ExitStack() as undo:
+        for name in ("lightning", "lightning.pytorch", "lightning.fabric"):
+            logger = logging.getLogger(name)
+            undo.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.WARNING)
+        for message in _NEEDLESS:
+            warnings.filterwarnings("ignore", message)
+        if not sys.warnoptions:
+            warnings.filterwarnings("ignore", category=DeprecationWarning)
+        yield
+
 
 class _Parser(BriefParser, LightningArgumentParser):
     pass
@@ -57,6 +85,7 @@ class Settings(LightningCLI):
     model: DocumentModule[Any]
     datamodule: DocumentData[Any]
 
+    @quiet_lightning()
     def __init__(self, call: Call) -> None:
         # The parser knows a class by its short name only once it is imported.
         for encoder in ("timm_crops", "transformer"):
@@ -101,7 +130,7 @@ class Settings(LightningCLI):
         return self.config_init.get(key)
 
     def as_config(self) -> dict[str, Any]:
-        return yaml.safe_load(self.parser.dump(self.config, skip_none=False))
+        return yaml.safe_load(self.parser.dump(self.config, skip_unset=False))
 
     def saved_config(self) -> dict[str, Any]:
         """The settings as a run's `config.yaml` holds them, fit to use from any folder."""

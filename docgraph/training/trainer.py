@@ -4,7 +4,6 @@ import logging
 import random
 import signal
 import sys
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -17,26 +16,18 @@ from lightning.pytorch.utilities.exceptions import MisconfigurationException, SI
 from docgraph.errors import ConfigError
 from docgraph.training.callbacks import StopAllRanks, WholeCheckpoints
 from docgraph.training.run_folder import RunFolder
-from docgraph.training.settings import Settings, listed
+from docgraph.training.settings import Settings, listed, quiet_lightning
 from docgraph.training.threads import giving_way
 
 log = logging.getLogger(__name__)
-
-# Lightning's warnings about choices that we made on purpose.
-_NEEDLESS = (
-    ".*does not have many workers",
-    "Checkpoint directory .* exists and is not empty",
-    "The number of training batches",
-    "The `srun` command is available",
-    ".*isinstance.treespec, LeafSpec",
-)
+_OUR_LOG = logging.getLogger("docgraph")
 
 
 @contextmanager
 def lightning_session() -> Iterator[None]:
     """Quieten Lightning. Afterwards, put back what it and we changed for the whole process."""
     with ExitStack() as undo:
-        undo.enter_context(warnings.catch_warnings())
+        undo.enter_context(quiet_lightning())
         undo.callback(random.setstate, random.getstate())
         undo.callback(np.random.set_state, np.random.get_state())
         undo.callback(torch.set_rng_state, torch.get_rng_state())
@@ -44,15 +35,7 @@ def lightning_session() -> Iterator[None]:
         undo.callback(setattr, torch.backends.cudnn, "benchmark", torch.backends.cudnn.benchmark)
         undo.callback(torch.set_deterministic_debug_mode, torch.get_deterministic_debug_mode())
         undo.enter_context(giving_way())
-        for name in ("docgraph", "lightning", "lightning.pytorch", "lightning.fabric"):
-            logger = logging.getLogger(name)
-            undo.callback(logger.setLevel, logger.level)
-            if name != "docgraph":
-                logger.setLevel(logging.WARNING)
-        for message in _NEEDLESS:
-            warnings.filterwarnings("ignore", message)
-        if not sys.warnoptions:
-            warnings.filterwarnings("ignore", category=DeprecationWarning)
+        undo.callback(_OUR_LOG.setLevel, _OUR_LOG.level)
         try:
             yield
         except SIGTERMException:
@@ -86,7 +69,7 @@ def make_trainer(
         raise ConfigError(f"A trainer setting is wrong: {error}") from error
     _check(trainer, settings.config.trainer.strategy)
     if not trainer.is_global_zero:
-        logging.getLogger("docgraph").setLevel(logging.ERROR)
+        _OUR_LOG.setLevel(logging.ERROR)
     return trainer
 
 
