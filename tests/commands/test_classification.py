@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 import docgraph as package
+from docgraph.features.terms import hashed
+from docgraph.inference.model_folder import load_model
 from docgraph.records import Classification
 
 
@@ -35,12 +37,12 @@ def test_test_predict_and_python_agree_and_are_right(docgraph, classification_ru
 
 @pytest.fixture(scope="module")
 def unequal(docgraph, tmp_path_factory):
-    """A run on plain text with two classes, one twenty times the size of the other."""
+    """A run on plain text with two classes, one over twenty times the size of the other."""
     root = tmp_path_factory.mktemp("unequal")
     texts = {"bill": "Invoice total due\n\nPay the amount", "note": "Dear friend\n\nWarm regards"}
     marks = {"train": "trainword", "val": "valword", "test": "secretword"}
     for split, mark in marks.items():
-        for label, count in {"bill": 60 if split == "train" else 3, "note": 3}.items():
+        for label, count in {"bill": 80 if split == "train" else 3, "note": 3}.items():
             (root / split / label).mkdir(parents=True)
             for number in range(count):
                 text = f"{texts[label]} {mark} {mark} {'x' * number}"
@@ -76,12 +78,11 @@ def test_training_documents_calibrate_too_but_only_when_held_out(docgraph, unequ
     assert calibration(tmp_path / "run")["threshold"] is None
 
 
-@pytest.mark.parametrize("vocabulary", ["word2vec.json", "tfidf.json"])
-def test_only_training_text_reaches_the_vocabularies(unequal, vocabulary):
-    words = (unequal[1] / "model" / vocabulary).read_text()
-    assert "trainword" in words
-    assert "valword" not in words
-    assert "secretword" not in words
+def test_only_training_text_reaches_the_vocabularies(unequal):
+    vocabularies = load_model(unequal[1] / "model").vocabularies
+    for word, known in {"trainword": True, "valword": False, "secretword": False}.items():
+        assert vocabularies.word_vectors.mean(word).any() == known
+        assert (hashed(f"words {word}") in vocabularies.tfidf.features) == known
 
 
 def test_a_class_that_the_model_never_saw_is_named(docgraph, unequal, pages):
