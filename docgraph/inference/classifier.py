@@ -55,6 +55,8 @@ class Classifier(Model):
         self.classes, self.vocabularies = list(classes), vocabularies
         self.calibration, self.promise = PRIOR, Promise()
         self.familiarity = dict.fromkeys(self.classes, Familiarity())
+        # Classes such as handwriting, whose confidence was measured on pages that read badly.
+        self.often_illegible: list[str] = []
 
     @property
     def promises(self) -> dict[str, Promise]:
@@ -71,6 +73,8 @@ class Classifier(Model):
         confidence = self.calibration.confidence(opinion.evidence)
         label = self.classes[best]
         reasons = document_reasons(reading.document, self.familiarity[label])
+        if label in self.often_illegible:
+            reasons = [reason for reason in reasons if reason.code != "illegible"]
         if self.promise.needs_review(confidence):
             message = shortfall(f"The class {label}", confidence, self.promise)
             reasons.append(Reason(code="doubtful", message=message))
@@ -92,6 +96,7 @@ class Classifier(Model):
         return {
             "classes": self.classes,
             "calibration": self.calibration.model_dump(),
+            "often_illegible": self.often_illegible,
             "promise": self.promise.model_dump(),
             "familiarity": {name: each.model_dump() for name, each in self.familiarity.items()},
         }
@@ -99,5 +104,6 @@ class Classifier(Model):
     def restore(self, manifest: Manifest) -> None:
         self.calibration = Regression(**manifest["calibration"])
         self.promise = Promise(**manifest["promise"])
+        self.often_illegible = manifest["often_illegible"]
         for name, each in manifest["familiarity"].items():
             self.familiarity[name] = Familiarity(**each)

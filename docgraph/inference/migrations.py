@@ -73,6 +73,7 @@ def _confidence(manifest: dict[str, Any]) -> dict[str, Any]:
             "calibration": _named(["odds", "constant"], weights),
             "promise": promise,
             "familiarity": {},
+            "often_illegible": [],
         }
     names = [*_VALUE_EVIDENCE, *(f"field/{field['name']}" for field in manifest["fields"])]
     judge = {

@@ -125,6 +125,7 @@ class ClassificationModule(DocumentModule[Item]):
             )
             for name in model.classes
         }
+        model.often_illegible = [name for name, own in by_class.items() if _often_illegible(own)]
         verdicts = [verdict for trial in trials for verdict in self.judge(*trial)]
         self.calibrate(verdicts)
         rated = [
@@ -191,3 +192,8 @@ class ClassificationModule(DocumentModule[Item]):
 
 def _in_batches(items: Sequence[Item]) -> Sequence[RegionGraph]:
     return Mapped(lambda some: RegionGraph.batch([item.graph for item in some]), chunks(items))
+
+
+def _often_illegible(items: Sequence[Item]) -> bool:
+    doubted = [any(page.doubt for page in each.reading.document.pages) for each in spread(items)]
+    return sum(doubted) >= max(len(doubted) / 10, 2)

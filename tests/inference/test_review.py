@@ -12,6 +12,7 @@ from docgraph.fields.tokens import Tokens
 from docgraph.inference.captions import learn_captions, phrases, phrases_before
 from docgraph.inference.model import Reading
 from docgraph.inference.model_folder import load_model
+from docgraph.inference.predictor import Predictor
 from docgraph.reading.files import Source
 from tests.drawing import page_of_lines, reading_of, write_pdf
 
@@ -112,6 +113,17 @@ def test_a_page_that_read_badly_sends_its_record_to_review(run, passed):
     record = model.predict(Reading(source, replace(document, pages=pages)))
     assert record.review
     assert (record.reasons[0].code, record.reasons[0].page) == ("illegible", 1)
+
+
+def test_a_class_that_often_reads_badly_is_not_doubted_for_it(classification_run, pages):
+    model, source = load_model(classification_run / "model"), Source(next(pages.glob("test/*/*")))
+    with Predictor(model) as predictor:
+        [(_, document, clean)] = predictor.examine([source])
+    blurred = tuple(replace(page, doubt="It is blurred.") for page in document.pages)
+    reading = Reading(source, replace(document, pages=blurred))
+    assert model.predict(reading).reasons[0].code == "illegible"
+    model.often_illegible = [clean.label]
+    assert model.predict(reading).reasons == clean.reasons
 
 
 @pytest.mark.parametrize("name", ["network.onnx", "network.safetensors"])
