@@ -8,7 +8,6 @@ import argparse
 import json
 import os
 import random
-import string
 import subprocess
 import sys
 import tempfile
@@ -45,7 +44,9 @@ def _fit(config: str, root: Path, *flags: str) -> dict[str, Any]:
 def _language() -> tuple[list[str], list[float]]:
     """Words with Zipf's frequencies, so that new ones keep coming as in real text."""
     chance = random.Random(0)
-    words = ["".join(chance.choices(string.ascii_lowercase, k=6)) for _ in range(200_000)]
+    # A text layer of words that no one could pronounce would be sent to OCR.
+    syllables = [first + second for first in "bdfgklmnprstvz" for second in "aeiou"]
+    words = ["".join(chance.choices(syllables, k=3)) for _ in range(200_000)]
     return words, list(accumulate(1 / rank for rank in range(1, len(words) + 1)))
 
 
