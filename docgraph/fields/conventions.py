@@ -32,10 +32,11 @@ Convention = Literal[
     "months for years",
     "years for months",
     "plural units",
+    "no signs",
 ]
 
 # A convention must mend this many training values, and this many for each that it spoils.
-_LEAST_MENDED = 3
+LEAST_MENDED = 3
 _MENDED_PER_SPOILED = 3
 
 
@@ -82,7 +83,8 @@ _DURATION: dict[Convention, Callable[[str], str]] = {
     "years for months": _rewrite(r"^(\d+) months$", _as_years),
     "plural units": _rewrite(r"(?<!s)$", "s"),
 }
-_REWRITES = _TEXT | _DURATION
+_AMOUNT: dict[Convention, Callable[[str], str]] = {"no signs": _rewrite(r"^-", "")}
+_REWRITES = _TEXT | _DURATION | _AMOUNT
 TEXT_CONVENTIONS = tuple(_TEXT)
 DURATION_CONVENTIONS = tuple(_DURATION)
 
@@ -120,13 +122,13 @@ def learn_conventions(
         for convention in (other for other in candidates if other not in chosen):
             after = distances([*chosen, convention])
             mended, spoiled = (after < before).sum(), (after > before).sum()
-            if mended >= max(_LEAST_MENDED, _MENDED_PER_SPOILED * spoiled):
+            if mended >= max(LEAST_MENDED, _MENDED_PER_SPOILED * spoiled):
                 gains[convention] = mended - spoiled
         if not gains:
             break
         chosen.append(max(gains, key=gains.__getitem__))
     for convention in reversed(chosen.copy()):
         others = [other for other in chosen if other != convention]
-        if (distances(chosen) == 0).sum() - (distances(others) == 0).sum() < _LEAST_MENDED:
+        if (distances(chosen) == 0).sum() - (distances(others) == 0).sum() < LEAST_MENDED:
             chosen = others
     return tuple(chosen)

@@ -7,11 +7,18 @@ import regex
 
 from docgraph.errors import ConfigError
 from docgraph.fields.alignment.labels import align
-from docgraph.fields.conventions import DURATION_CONVENTIONS, TEXT_CONVENTIONS, learn_conventions
-from docgraph.fields.notation import Column, learn_date_orders, learn_decimal_marks
+from docgraph.fields.conventions import (
+    DURATION_CONVENTIONS,
+    LEAST_MENDED,
+    TEXT_CONVENTIONS,
+    learn_conventions,
+)
+from docgraph.fields.in_context import read_value
+from docgraph.fields.notation import Column, learn_notations
 from docgraph.fields.schema import Field, FieldSetting, FieldType, Labels, Schema
 from docgraph.fields.text import plain, tidy
 from docgraph.fields.tokens import Tokens
+from docgraph.fields.values.amounts import parse_amount
 from docgraph.storage.shelf import Mapped, spread
 
 logger = logging.getLogger(__name__)
@@ -23,9 +30,13 @@ _MONEY_NAME = regex.compile(
     r"amount|total|price|cost|\bsum\b|\bfees?\b|\btax\b|salary|\brent\b|balance|额|价|费|款"
 )
 _IDENTIFIER_NAME = regex.compile(
-    r"\b(?:id|no|nr|num|number|ref|reference|zip|tel|fax|account|year)\b|code|phone|号|码|电话|邮编"
+    r"\b(?:id|no|nr|num|number|ref|reference|zip|tel|fax|account|year|cent(?:re|er)|version|ver"
+    r"|rev|revision|release|build|section|clause|chapter|sku|serial|model|size|batch)\b"
+    r"|code|phone|nummer|stelle|号|码|电话|邮编|版本"
 )
-_DATE_NAME = regex.compile(r"\bdated?\b|日期")
+_DATE_NAME = regex.compile(r"\bdated?\b|datum|fecha|日期")
+# 1.2.10 and 10-2-15: whoever prints a date so short pads it with zeros, or uses slashes.
+_SHORT_CODE = regex.compile(r"(?:\d[.-]\d\d?|\d\d[.-]\d)[.-]\d\d?|[shr]\d+[.-]\d+[.-]\d+")
 _DIGITS_SAMPLE = 100
 
 Cells = Sequence[tuple[str, Tokens]]
@@ -44,8 +55,7 @@ def infer_schema(
     columns = [
         _column(name, labels, tokens, settings.get(name) or FieldSetting()) for name in names
     ]
-    learn_date_orders([column for column in columns if column.field.type == "date"])
-    learn_decimal_marks([column for column in columns if column.field.type == "amount"])
+    learn_notations(columns)
     return Schema(fields=tuple(map(_with_conventions, columns)))
 
 
@@ -88,18 +98,25 @@ def _infer_type(name: str, values: list[str], cells: Cells) -> FieldType:
     # 20180304 may as well be an invoice's number.
     all_digits = sum(value.strip().isdecimal() for value in values) > len(values) / 2
     named_date = _DATE_NAME.search(words) and not named_identifier
-    if mostly("date") and (not all_digits or named_date or _reworded("date", cells)):
+    short = sum(bool(_SHORT_CODE.fullmatch(plain(value).strip())) for value in values)
+    coded = (
+        all_digits or short > len(values) / 2 or (named_identifier and not _DATE_NAME.search(words))
+    )
+    if mostly("date") and (not coded or named_date or _reworded("date", cells)):
         return "date"
     if mostly("duration"):
         return "duration"
     if mostly("amount"):
         return "amount" if _are_amounts(words, values, cells) else "text"
-    return "date" if not named_identifier and mostly("date", months=True) else "text"
+    return "date" if not (named_identifier or coded) and mostly("date", months=True) else "text"
 
 
 def _are_amounts(name: str, labels: list[str], cells: Cells) -> bool:
     """Whether numbers are sums, not identifiers that would be changed by being read as sums."""
     values = [plain(value).strip() for value in labels]
+    # No sum is padded with zeros, unless it is in a form for sums: 007.50.
+    if any(regex.fullmatch(r"0\d[\d ]*", value) for value in values):
+        return False
     if any(regex.match(r"0\d|\+\d", value) for value in values) and not _MONEY_NAME.search(name):
         return False
     if _IDENTIFIER_NAME.search(name):
@@ -107,11 +124,20 @@ def _are_amounts(name: str, labels: list[str], cells: Cells) -> bool:
         return bool(_MONEY_NAME.search(name)) and (priced or _reworded("amount", cells))
     if _MONEY_NAME.search(name):
         return True
-    # Digits alone, or in groups as in 555.123.456, could be either.
-    undecided = sum(
-        bool(regex.fullmatch(r"\d+(?:[ .]\d{3}){2,}|[\d ]+|\d+[km]", v)) for v in values
-    )
+    undecided = sum(_may_be_a_code(value.strip()) for value in labels)
     return undecided < 0.9 * len(values) or _reworded("amount", cells)
+
+
+def _may_be_a_code(value: str) -> bool:
+    """Digits alone or in groups, as in 555.123.456, or with letters, as in R100, 2.5m and 12CR."""
+    if regex.fullmatch(r"\d+(?:[ .]\d{3}){2,}|[\d ]+|[\d.,]+[km]|\d+ ?(?:[cd]r|-)", plain(value)):
+        return True
+    amount = parse_amount(value)
+    if amount is None:
+        return True
+    lettered = regex.fullmatch(r"[A-Za-z]{1,4}-\d+|[A-Za-z]{1,2} ?\d+", value)
+    wordlike = any(each.only_as for each in amount.currencies.values())
+    return bool(lettered or (wordlike and not regex.search(r"[.,]\d\d\b", value)))
 
 
 def _reworded(kind: FieldType, cells: Cells) -> bool:
@@ -122,12 +148,28 @@ def _reworded(kind: FieldType, cells: Cells) -> bool:
     for value, tokens in sample:
         printed = {plain(tokens.printed(span)) for span in align(field, value, tokens)}
         digits = {text.replace(" ", "").lstrip("0") for text in printed}
-        reworded += bool(printed) and plain(value).replace(" ", "").lstrip("0") not in digits
+        label = plain(value).replace(" ", "").lstrip("0")
+        reworded += bool(printed) and not any(map(label.endswith, digits))
     return reworded > 0.1 * len(sample)
+
+
+def _drops_signs(column: Column) -> bool:
+    """Whether the pages mostly print as negative what the table never does, as with discounts."""
+    field = column.field
+    if any(field.label_key(value).startswith("-") for value in column.values):
+        return False
+    negative = [
+        all(read_value(field, tokens, span).key.startswith("-") for span in spans)
+        for value, tokens in column.cells[:_DIGITS_SAMPLE]
+        if (spans := align(field, value, tokens))
+    ]
+    return sum(negative) >= max(LEAST_MENDED, len(negative) / 2)
 
 
 def _with_conventions(column: Column) -> Field:
     field = column.field
+    if field.type == "amount" and _drops_signs(column):
+        return field.model_copy(update={"conventions": ("no signs",)})
     if field.type not in ("text", "duration"):
         return field
     pairs = [

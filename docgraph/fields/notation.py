@@ -1,32 +1,28 @@
-"""Learning what 03/04/2018 and 45.000 mean, on the pages and in the label table.
-
-Evidence is weighed in this order: a setting; how many labels each reading finds on the pages;
-texts that can be read in one way only, such as 25/12/2018 and 1.209,00; then the other fields.
-"""
+"""Learning how a field's pages and its labels write 03/04/2018 and 45.000, and how steadily."""
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from itertools import product
 
-import regex
-
 from docgraph.fields.alignment.labels import align
+from docgraph.fields.alignment.typed import is_copy, occurrences
+from docgraph.fields.context.choice import Hint, best_fitting
+from docgraph.fields.in_context import read_value, readings_at, signs_at
 from docgraph.fields.schema import Field, FieldSetting
-from docgraph.fields.text import plain
 from docgraph.fields.tokens import Tokens
 
 logger = logging.getLogger(__name__)
 
 # So many labels settle a notation many times over.
 _SAMPLE = 300
+# A habit is steady if it fits this share of the documents. The rest are misread or stray.
+_STEADY = 0.95
+_AS_PRINTED = "as printed"
 
-_NUMERIC_DATE = regex.compile(r"(?<![\d./-])(\d\d?)([./-])(\d\d?)\2(?:\d{4}|\d\d)(?![./-]?\d)")
-_TELLING_NUMBER = regex.compile(
-    r"(?<![\d.,])(?:\d{1,3}(?P<group>[.,])\d{3}(?:(?P=group)\d{3})+"
-    r"|(?:\d+|\d{1,3}(?:[.,]\d{3})+)(?P<mark>[.,])\d\d?)(?![.,]?\d)"
-)
+# How many documents fit each set of notations.
+_Votes = Counter[frozenset[str]]
 
 
 @dataclass
@@ -44,130 +40,151 @@ class Column:
 class _Notation:
     attribute: str  # of Field, for the pages; the table's has "label_" before it
     options: tuple[str, ...]  # the first is the default
-    shown_by: Callable[[str], Iterable[str]]
-    chosen_by: Callable[[FieldSetting], str | None]
     advice: str
 
 
-def _orders_shown(text: str) -> Iterable[str]:
-    for first, _, second in _NUMERIC_DATE.findall(plain(text)):
-        low, high = sorted([int(first), int(second)])
-        if 1 <= low <= 12 < high <= 31:
-            yield "DMY" if int(first) == high else "MDY"
-
-
-def _marks_shown(text: str) -> Iterable[str]:
-    for match in _TELLING_NUMBER.finditer(plain(text)):
-        yield match["mark"] or ("," if match["group"] == "." else ".")
-
-
 _DATES = _Notation(
-    "date_order",
-    ("DMY", "MDY", "YMD"),
-    _orders_shown,
-    lambda setting: {True: "DMY", False: "MDY", None: None}[setting.day_first],
-    "data.fields.{name}.day_first to true or false",
+    "date_order", ("DMY", "MDY", "YMD"), "data.fields.{name}.day_first to true or false"
 )
-_AMOUNTS = _Notation(
-    "decimal_mark",
-    (".", ","),
-    _marks_shown,
-    lambda setting: setting.decimal_mark,
-    'data.fields.{name}.decimal_mark to "." or ","',
-)
+_AMOUNTS = _Notation("decimal_mark", (".", ","), 'data.fields.{name}.decimal_mark to "." or ","')
 
 
-def learn_date_orders(columns: Sequence[Column]) -> None:
-    _learn(columns, _DATES)
+@dataclass
+class _Cell:
+    """A label, and the ways in which it could stand in its document."""
+
+    written: dict[str, str]
+    # By the table's notation, the pages' notations under which the label is found.
+    found: dict[str, set[str]] = field(default_factory=dict)
+    # The notations that the rest of the document leaves open, and its hints.
+    possible: set[str] = field(default_factory=set)
+    hints: list[Hint] = field(default_factory=list)
+
+    def pages(self, table: str) -> frozenset[str]:
+        found = self.found.get(table, set())
+        return frozenset(found & self.possible or found)
 
 
-def learn_decimal_marks(columns: Sequence[Column]) -> None:
-    _learn(columns, _AMOUNTS)
+def learn_notations(columns: Sequence[Column]) -> None:
+    for kind, notation in (("date", _DATES), ("amount", _AMOUNTS)):
+        _learn([column for column in columns if column.field.type == kind], notation)
 
 
-def _variant(field: Field, notation: _Notation, pages: str, table: str) -> Field:
-    return field.model_copy(
-        update={notation.attribute: pages, f"label_{notation.attribute}": table}
-    )
+def _setting(column: Column) -> str | None:
+    if column.field.type == "amount":
+        return column.setting.decimal_mark
+    return {True: "DMY", False: "MDY", None: None}[column.setting.day_first]
 
 
 def _learn(columns: Sequence[Column], notation: _Notation) -> None:
-    evidence = [_evidence(column, notation) for column in columns]
-    settings = [notation.chosen_by(column.setting) for column in columns]
-    borrowed: Counter[str] = Counter()
-    for (found, shown, _), setting in zip(evidence, settings, strict=True):
-        borrowed += shown + Counter([setting] if setting else [])
-        borrowed.update(_best(notation.options, _most_found(found)))
-    for column, (found, shown, in_table), setting in zip(columns, evidence, settings, strict=True):
-        options = _best([setting] if setting else notation.options, _most_found(found))
-        options = _best(_best(options, shown), borrowed)
-        if len(options) > 1:
-            options = _best(options, _shown_anywhere(column, notation))
-        options = _best(options, in_table)
-        pages = options[0]
-        tables = sorted(notation.options, key=lambda option: option != pages)
-        tables = _best(tables, Counter({table: found[pages, table] for table in tables}))
-        column.field = _variant(column.field, notation, pages, _best(tables, in_table)[0])
-        if len(options) > 1:
-            _warn_if_it_matters(column, notation, options[1])
+    looked = [
+        [
+            _look(column, notation, *cell)
+            for cell in column.cells[:: len(column.cells) // _SAMPLE + 1]
+        ]
+        for column in columns
+    ]
+    tables = [_table_notations(cells, notation) for cells in looked]
+    # Each document, with the notations that it fits under any of the table's that remain.
+    judged = [
+        [(cell, frozenset().union(*map(cell.pages, table))) for cell in cells]
+        for cells, table in zip(looked, tables, strict=True)
+    ]
+    everyone = [pair for pairs in judged for pair in pairs]
+    borrowed = _votes(everyone)
+    borrowed.update(frozenset([setting]) for setting in map(_setting, columns) if setting)
+    for column, cells, table, pairs in zip(columns, looked, tables, judged, strict=True):
+        votes = _votes(pairs) or borrowed
+        options = best_fitting(borrowed, best_fitting(votes, notation.options))
+        hinted = Counter(frozenset([hint.option]) for cell in cells for hint in cell.hints)
+        tied = [option for option in options if option != "YMD"] or options
+        habit = _setting(column) or best_fitting(hinted, tied)[0]
+        fitting = sum(count for fits, count in votes.items() if habit in fits)
+        steady = "all" if fitting >= _STEADY * votes.total() else "some"
+        labels = [way for way in table if way != _AS_PRINTED] or [habit]
+        labels.sort(key=lambda way: (-sum(habit in c.pages(way) for c in cells), way != habit))
+        column.field = column.field.model_copy(
+            update={
+                notation.attribute: habit,
+                f"label_{notation.attribute}": labels[0],
+                "labels_as_printed": _AS_PRINTED in table,
+                "habit_from": "setting" if _setting(column) else steady if votes else "none",
+                "misleading_hints": _misleading(everyone),
+            }
+        )
+        if column.field.habit_from == "none":
+            _warn_if_it_matters(column, notation)
 
 
-def _evidence(
-    column: Column, notation: _Notation
-) -> tuple[Counter[tuple[str, str]], Counter[str], Counter[str]]:
-    """Labels found by (pages', table's) notation; what their occurrences show; what labels show."""
-    variants = {
-        pair: _variant(column.field, notation, *pair)
-        for pair in product(notation.options, repeat=2)
-    }
-    found: Counter[tuple[str, str]] = Counter()
+def _look(column: Column, notation: _Notation, label: str, tokens: Tokens) -> _Cell:
+    # With the year first as its habit, a field overlooks no reading.
+    each = column.field.model_copy(update={"date_order": "YMD"})
+    written = {way: each.key(value, label) for way, value in each.label_readings(label).items()}
+    cell = _Cell(written, possible={*notation.options})
+    seen = set()
+    for read in occurrences(each, label, tokens):
+        if read.text in seen:
+            continue
+        seen.add(read.text)
+        readings = readings_at(each, tokens, read.span)
+        keys = {way: each.key(value, label).lstrip("-") for way, value in readings.items()}
+        for table, pages in product(notation.options, keys):
+            wanted = [written[table]] if table in written else written.values()
+            if keys[pages] in {key.lstrip("-") for key in wanted}:
+                cell.found.setdefault(table, set()).add(pages)
+        if is_copy(each, label, read):
+            cell.found.setdefault(_AS_PRINTED, set()).update(keys)
+        if len(seen) == 1 or len(set(keys.values())) > 1:
+            signs = signs_at(each, tokens, read.span)
+            cell.hints = signs.hints
+            if len(set(keys.values())) > 1:
+                cell.possible = {_setting(column) or way for way in best_fitting(signs.shown, keys)}
+    return cell
+
+
+def _table_notations(cells: list[_Cell], notation: _Notation) -> list[str]:
+    """The ways of writing labels that find the most of them, then that the most labels show."""
+    found: Counter[str] = Counter()
     shown: Counter[str] = Counter()
-    for value, tokens in column.cells[:: len(column.cells) // _SAMPLE + 1]:
-        spans = {}
-        for (pages, table), field in variants.items():
-            reading = pages, field.label_key(value)
-            if reading not in spans:
-                spans[reading] = align(field, value, tokens)
-            found[pages, table] += bool(spans[reading])
-        printed = {tokens.printed(span) for occurrences in spans.values() for span in occurrences}
-        shown.update({option for text in printed for option in notation.shown_by(text)})
-    in_table = Counter(option for value in column.values for option in notation.shown_by(value))
-    return found, shown, in_table
+    for cell in cells:
+        if len(set(cell.written.values())) > 1:
+            found.update(way for way, pages in cell.found.items() if pages & cell.possible)
+        if 0 < len(cell.written.keys() - {"YMD"}) < 2:
+            shown.update([*cell.written, *cell.found.keys() & {_AS_PRINTED}])
+    ways = [*notation.options, _AS_PRINTED]
+    # A stray label must not outweigh what hundreds of unambiguous ones show.
+    for counts in (found, shown):
+        enough = 0.98 * max(counts[way] for way in ways)
+        ways = [way for way in ways if counts[way] >= enough]
+    return ways
 
 
-def _most_found(found: Counter[tuple[str, str]]) -> Counter[str]:
-    """For each notation of the pages, the labels found. Nearly the most counts as the most."""
-    most: Counter[str] = Counter()
-    for (pages, _), count in found.items():
-        most[pages] = max(most[pages], count)
-    # A stray label must not outweigh what hundreds of unambiguous texts show.
-    enough = max(most.values(), default=0) * 0.98
-    return Counter({pages: count >= enough for pages, count in most.items()})
+def _tells(fits: frozenset[str]) -> bool:
+    return len(fits - {"YMD"}) == 1 or fits == {"YMD"}
 
 
-def _best(options: Iterable[str], scores: Counter[str]) -> list[str]:
-    options = list(options)
-    top = max(scores[option] for option in options)
-    return [option for option in options if scores[option] == top]
+def _votes(pairs: list[tuple[_Cell, frozenset[str]]]) -> _Votes:
+    return Counter(fits for _, fits in pairs if _tells(fits))
 
 
-def _shown_anywhere(column: Column, notation: _Notation) -> Counter[str]:
-    """How many documents show each notation anywhere in their text, if most agree."""
-    documents = dict.fromkeys(tokens for _, tokens in column.cells[:_SAMPLE])
-    shown = Counter(option for tokens in documents for option in {*notation.shown_by(tokens.text)})
-    return Counter({option: n for option, n in shown.items() if n >= 0.8 * shown.total()})
+def _misleading(pairs: list[tuple[_Cell, frozenset[str]]]) -> tuple[str, ...]:
+    """The hints that were clearly more often wrong than right, as a dollar sign is in Australia."""
+    score: Counter[str] = Counter()
+    for cell, fits in pairs:
+        for hint in cell.hints if _tells(fits) else ():
+            score[hint.name] += 1 if hint.option in fits else -1
+    return tuple(sorted(name for name, count in score.items() if count <= -2))
 
 
-def _warn_if_it_matters(column: Column, notation: _Notation, rival: str) -> None:
-    field = column.field
-    other = _variant(field, notation, rival, rival)
-    for value, tokens in column.cells[:_SAMPLE]:
-        for text in map(tokens.printed, align(field, value, tokens)):
-            if field.read(text) != other.read(text):
+def _warn_if_it_matters(column: Column, notation: _Notation) -> None:
+    each = column.field
+    for label, tokens in column.cells[:_SAMPLE]:
+        for span in align(each, label, tokens):
+            read = read_value(each, tokens, span)
+            if read.doubt and len(set(readings_at(each, tokens, span).values())) > 1:
                 logger.warning(
-                    "Field %s: nothing in the training data shows whether %r means %s or %s. "
-                    "It is read as the first. To choose, set %s.",
-                    *(field.name, text, field.read(text), other.read(text)),
-                    notation.advice.format(name=field.name),
+                    "Field %s: %s Nor does the training data, so such values are marked for "
+                    "review. To choose, set %s.",
+                    *(each.name, read.doubt, notation.advice.format(name=each.name)),
                 )
                 return

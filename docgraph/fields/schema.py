@@ -8,8 +8,8 @@ from pydantic import BaseModel, ConfigDict
 
 from docgraph.fields.conventions import Convention, apply_conventions
 from docgraph.fields.text import fold, tidy
-from docgraph.fields.values.amounts import parse_amount
-from docgraph.fields.values.dates import DateOrder, parse_date
+from docgraph.fields.values.amounts import amount_readings, parse_amount
+from docgraph.fields.values.dates import DateOrder, date_readings, parse_date
 from docgraph.fields.values.durations import parse_duration
 from docgraph.fields.values.numerals import DecimalMark, shortest
 
@@ -42,20 +42,37 @@ class Field(BaseModel):
     label_date_order: DateOrder = "DMY"
     decimal_mark: DecimalMark = "."
     label_decimal_mark: DecimalMark = "."
+    # Whether such a label means whatever it does in its own document.
+    labels_as_printed: bool = False
+    # The pages' way is a setting, or that of all, some or none of the training documents.
+    # A model of format 1 does not say.
+    habit_from: Literal["setting", "all", "some", "none"] | None = None
+    # Hints of a document's notation, such as its currency, that training proved wrong.
+    misleading_hints: tuple[str, ...] = ()
     # Whether a month with no day counts as a date.
     months: bool = False
     conventions: tuple[Convention, ...] = ()
 
+    @property
+    def habit(self) -> str:
+        return self.decimal_mark if self.type == "amount" else self.date_order
+
     def read(self, text: str) -> str | None:
-        """The value of a printed text, or None unless the whole text is of the field's type."""
+        """A text's value out of context, or None unless all of it is of the field's type."""
         value = self._parse(text, self.date_order, self.decimal_mark)
         return (value and apply_conventions(value, self.conventions)) or None
 
     def read_label(self, label: str) -> str | None:
         """The value of a cell of the label table, or None if it is not of the field's type."""
         if self.type == "date":
-            label = label.strip("()[],.; ")
+            label = _bare_date(label)
         return self._parse(label, self.label_date_order, self.label_decimal_mark)
+
+    def label_readings(self, label: str) -> dict[str, str]:
+        """A date's or an amount's value under each notation that could have written it."""
+        if self.type == "amount":
+            return amount_readings(label)
+        return date_readings(_bare_date(label), self.months)
 
     def label_key(self, label: str) -> str:
         """Equal to the `text_key` of every printed text that is right for this label."""
@@ -85,6 +102,11 @@ class Field(BaseModel):
         if value is None:
             return f"?{fold(tidy(text))}"  # marked, or "9 00" would pass for 900
         return shortest(Decimal(value)) if self.type == "amount" else fold(value)
+
+
+def _bare_date(label: str) -> str:
+    label = label.strip("[],.; ")
+    return label if "(" in label[1:] else label.strip("()[],.; ")
 
 
 class Schema(BaseModel):

@@ -8,6 +8,7 @@ import regex
 CJK = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}"
 # Characters of scripts that put no space between words, and their punctuation.
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\u3001-\u303f\u30fc\uff01-\uff60"
+RAISED = "[⁰¹²³⁴⁵⁶⁷⁸⁹]"
 
 _INVISIBLE = regex.compile(r"\u00ad\s*|[\u200b\u2060\ufeff]")
 _LIGATURE = regex.compile(r"[\ufb00-\ufb06]")
@@ -58,7 +59,9 @@ class _PlainCharacters(dict[int, str]):
             simpler = str(int(character))
         elif character in "‐‑‒–—−":
             simpler = "-"
-        elif len(simpler) != 1 or simpler.isdecimal():  # a footnote's ² is no digit
+        elif character == "İ":
+            simpler = "i"
+        elif len(simpler) != 1 or simpler.isdecimal() or character in "⁽⁾":  # ² is no digit
             simpler = character
         self[code] = simpler
         return simpler

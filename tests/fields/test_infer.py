@@ -1,6 +1,11 @@
+import datetime
+import random
+
 import pytest
 
 from docgraph.errors import ConfigError
+from docgraph.fields.alignment.labels import align, label_key
+from docgraph.fields.in_context import read_value
 from docgraph.fields.infer import infer_schema
 from docgraph.fields.schema import FieldSetting
 
@@ -30,6 +35,17 @@ def infer(tokens_of):
         ("invoice", ["20180304", "20180305"], "text"),
         ("invoice_date", ["20180304", "20180305"], "date"),
         ("tax_id", ["123.456.789", "223.456.789"], "text"),
+        ("x", ["10 mm", "25 mm"], "text"),
+        ("x", ["10mm", "25mm"], "text"),
+        ("x", ["1.5m", "2.5m"], "text"),
+        ("x", ["10 ft", "12 ft"], "text"),
+        ("x", ["R100", "K200"], "text"),
+        ("x", ["RM-101", "RM-102"], "text"),
+        ("cost_centre", ["4100", "5200"], "text"),
+        ("cost", ["0410", "5200"], "text"),
+        ("version", ["10.12.10", "11.10.12"], "text"),
+        ("x", ["1.2.10", "2.11.14"], "text"),
+        ("date", ["1.2.10", "2.11.14"], "date"),
         ("x", ["00123", "45000"], "text"),
         ("x", ["+60123456789", "555 123 456"], "text"),
     ],
@@ -125,3 +141,43 @@ def test_the_tables_way_with_durations_is_learned(infer):
     field = infer(["1 years"] * 3, ["one year"] * 3)
     assert field.read("one (1) year") == "1 years"
     assert field.text_key("one year") == field.label_key("1 years")
+
+
+@pytest.mark.parametrize("table", ["normalised", "as printed", "day first"])
+def test_a_folder_of_german_and_us_invoices(tokens_of, table):
+    generator = random.Random(0)
+    labels, tokens, truths = [], [], []
+    for index in range(60):
+        date = datetime.date(2024, generator.randint(1, 12), generator.randint(1, 16))
+        due, total = date + datetime.timedelta(30), generator.randrange(1000, 99000)
+        if index % 3:
+            form, printed = "%d.%m.%Y", f"{total:,}".replace(",", ".")
+            page = "Rechnung vom {}\nZahlbar bis {}\nBetrag {} €"
+        else:
+            form, printed = "%m/%d/%Y", f"{total:,}"
+            page = "Invoice of {}\nPayment due {}\nAmount ${}"
+        tokens.append(tokens_of(page.format(date.strftime(form), due.strftime(form), printed)))
+        written = {"normalised": "%Y-%m-%d", "as printed": form, "day first": "%d/%m/%Y"}[table]
+        amount = printed if table == "as printed" else str(total)
+        labels.append({"date": (date.strftime(written),), "total": (amount,)})
+        truths.append({"date": str(date), "total": str(total)})
+    for field in infer_schema(labels, tokens, {}).fields:
+        assert field.habit_from != "all"
+        for row, document, truth in zip(labels, tokens, truths, strict=True):
+            [label] = row[field.name]
+            found = [read_value(field, document, span) for span in align(field, label, document)]
+            assert [each.value for each in found] == [truth[field.name]]
+            assert label_key(field, label, document) == found[0].key
+
+
+def test_a_hint_that_misled_in_training_raises_no_doubt(infer, read):
+    field = infer(["2018-12-25", "2018-04-03"], ["25/12/2018 $9.00", "03/04/2018 $9.00"])
+    found = read("date", "‹05/06/2018› $9.00", **field.model_dump(exclude={"name", "type"}))
+    assert (found.value, found.doubt) == ("2018-06-05", None)
+
+
+def test_a_table_that_always_leaves_out_the_sign_is_followed(infer):
+    labels = ["1.00", "2.00", "3.00", "4.00", "5.00", "6.00", "7.00"]
+    assert infer(labels, [f"-{label}" for label in labels]).read("-9.00") == "9.00"
+    credit_notes = [f"-{label}" for label in labels[:3]] + labels[3:]
+    assert infer(labels, credit_notes).read("-9.00") == "-9.00"

@@ -5,8 +5,8 @@ from decimal import Decimal
 import pytest
 
 from docgraph.fields.alignment.labels import align
+from docgraph.fields.in_context import read_value
 from docgraph.fields.schema import Field, Schema
-from docgraph.fields.values.amounts import currency
 
 TEXT, DATE, AMOUNT, DURATION = (
     Field(name="x", type=kind) for kind in ("text", "date", "amount", "duration")
@@ -36,6 +36,19 @@ AMOUNTS = {
     "壹佰元整": "100",
     "壹佰贰拾万零伍元叁角伍分": "1200005.35",
     "肆亿陆仟壹佰陆拾贰万捌仟贰佰伍拾捌元零玖分": "461628258.09",
+    "Rs. 8,400/-": "8400",
+    "318.40 CR": "318.40",
+    "$2,906.15Cr": "2906.15",
+    "318.40 DR": "-318.40",
+    "74,30+": "74.30",
+    "85¢": "0.85",
+    "$749⁹⁵": "749.95",
+    "$749.00¹": "749.00",
+    "18 400 Ft": "18400",
+    "48 210,00 руб.": "48210.00",
+    "R 1,200.00": "1200.00",
+    "1,5 млн руб.": "1500000",
+    "$10 mm": "10000000",
     "Five Hundred Dollars": "500",
     "one million two hundred and five thousand dollars": "1205000",
 }
@@ -58,6 +71,24 @@ DATES = {
     "3 de octubre de 2018": "2018-10-03",
     "10 day of th January, 2007": "2007-01-10",
     "3. März 2018": "2018-03-03",
+    "平成28年4月9日": "2016-04-09",
+    "令和元年8月2日": "2019-08-02",
+    "令和06年03月14日": "2024-03-14",
+    "R6.3.14": "2024-03-14",
+    "民國113年3月14日": "2024-03-14",
+    "113/03/14": "2024-03-14",
+    "14/03/2567": "2024-03-14",
+    "29/02/2567": "2024-02-29",
+    "14 มีนาคม พ.ศ. 2567": "2024-03-14",
+    "14 มี.ค. 67": "2024-03-14",
+    "14. března 2024": "2024-03-14",
+    "2024. március 14.": "2024-03-14",
+    "2024. 03. 14.": "2024-03-14",
+    "19 DECEMBRE 2022": "2022-12-19",
+    "12 aout 2023": "2023-08-12",
+    "14 марта 2024 г.": "2024-03-14",
+    "«14» марта 2024 года": "2024-03-14",
+    "ngày 14 tháng 3 năm 2024": "2024-03-14",
     "2018年12月25日": "2018-12-25",
     "2018 年 1 月 5 日": "2018-01-05",
     "二〇一八年十二月二十五日": "2018-12-25",
@@ -99,7 +130,8 @@ def test_a_printed_value_is_read_and_found(field, text, value, tokens_of):
     [
         (
             AMOUNT,
-            "|RM|one|一|万|total 9|9.00 9.00|12.03.18|25/12/2018|6%|1,2,3|(9.00|INV-12|" + "9" * 40,
+            "|RM|one|一|万|total 9|9.00 9.00|12.03.18|25/12/2018|6%|1,2,3|(9.00|INV-12|10 mm|"
+            + "9" * 40,
         ),
         (DATE, "|May|May 12|May 2014|2018|31/02/2018|25/12|DATE 25/12/2018|12 FOO 18|99999999"),
         (DURATION, "|years|two|2018年|for two years|two two years|second"),
@@ -178,7 +210,7 @@ def test_whatever_is_read_from_random_text_is_a_label_for_it(tokens_of):
 )
 def test_currency_is_in_or_beside_the_span(text, label, expected, tokens_of):
     tokens = tokens_of(text)
-    assert currency(tokens, align(AMOUNT, label, tokens)[0]) == expected
+    assert read_value(AMOUNT, tokens, align(AMOUNT, label, tokens)[0]).currency == expected
 
 
 def test_a_schema_survives_json():

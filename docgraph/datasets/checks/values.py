@@ -8,7 +8,8 @@ from docgraph.datasets.checks.found import FoundValues
 from docgraph.datasets.data_set import ExtractionSet, Read
 from docgraph.datasets.examples import Example
 from docgraph.document import Document
-from docgraph.fields.alignment.labels import align, nearest_text
+from docgraph.fields.alignment.labels import align, label_key, nearest_text
+from docgraph.fields.in_context import read_value
 from docgraph.fields.schema import Field, Schema
 from docgraph.fields.tokens import Tokens
 from docgraph.progress import track
@@ -43,14 +44,14 @@ class _Tally:
             self.lost_rows.append(where)
 
     def _look_for(self, value: str, field: Field, tokens: Tokens, where: str) -> bool:
-        printed = [tokens.printed(span) for span in align(field, value, tokens)]
-        if not printed:
+        found = [read_value(field, tokens, span) for span in align(field, value, tokens)]
+        if not found:
             nearest = nearest_text(value, tokens)
             beside = f"the nearest text is {nearest!r}" if nearest else "no text is like it"
             self.missed[field.name].append(f"{where}: {value!r}; {beside}")
-        elif field.label_key(value) not in map(field.text_key, printed):
-            self.inexact[field.name].append(f"{where}: {value!r}; the page has {printed[0]!r}")
-        return bool(printed)
+        elif label_key(field, value, tokens) not in (each.key for each in found):
+            self.inexact[field.name].append(f"{where}: {value!r}; the page has {found[0].text!r}")
+        return bool(found)
 
 
 def check_values(

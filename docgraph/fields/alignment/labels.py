@@ -7,7 +7,10 @@ import regex
 from rapidfuzz.distance import Levenshtein
 
 from docgraph.fields.alignment.search import TextIndex
-from docgraph.fields.alignment.typed import align_amount, align_date, align_duration
+from docgraph.fields.alignment.typed import align_by_value, align_duration
+from docgraph.fields.context.clues import clues_of
+from docgraph.fields.context.extent import whole_digits
+from docgraph.fields.in_context import stretch_of
 from docgraph.fields.schema import Field
 from docgraph.fields.text import CJK, fold, skeleton, tidy
 from docgraph.fields.tokens import Span, Tokens
@@ -17,7 +20,6 @@ _LEAST_LIKENESS = 0.8
 _SHORTEST_NEAR = 7
 # Up to this length, another digit makes another value: "Lot 12" is no misreading of "Lot 13".
 _LONGEST_IDENTIFIER = 20
-_BY_VALUE = {"date": align_date, "amount": align_amount, "duration": align_duration}
 _BRACKETS = {"(": ")", "[": "]", "“": "”", "《": "》", "【": "】", "「": "」"}
 
 
@@ -25,13 +27,17 @@ def align(field: Field, value: str, tokens: Tokens) -> list[Span]:
     """Every occurrence of a label's value, in reading order. None of them overlap."""
     if field.type == "text":
         return _apart(_align_text(field, value, tokens))
-    if field.read_label(value) is not None:
-        return _apart(_BY_VALUE[field.type](field, value, tokens))
-    return _apart(_index(tokens, fold).exact(fold(value)))
+    if field.read_label(value) is None:
+        return _apart(_index(tokens, fold).exact(fold(value)))
+    if field.type == "duration":
+        return _apart(align_duration(field, value, tokens))
+    return _apart(align_by_value(field, value, tokens)[0])
 
 
 def label_key(field: Field, value: str, tokens: Tokens | None) -> str:
     """The key that `read_value` gives a right occurrence of the label in this document."""
+    if tokens and field.type in ("date", "amount") and field.read_label(value) is not None:
+        return align_by_value(field, value, tokens)[1]
     return field.label_key(value)
 
 
@@ -53,7 +59,13 @@ def _align_text(field: Field, value: str, tokens: Tokens) -> list[Span]:
     alike = [_with_punctuation(span, label, tokens) for span in _alike(bare, tokens)]
     key = field.label_key(value)
     right = [span for span in alike if field.text_key(tokens.printed(span)) == key]
-    return exact + right or alike or _near(label, bare, tokens)
+    whole = [span for span in exact + right if not _cuts_a_number(span, tokens)]
+    return whole or alike or _near(label, bare, tokens)
+
+
+def _cuts_a_number(span: Span, tokens: Tokens) -> bool:
+    stretch = stretch_of(tokens, span)
+    return whole_digits(clues_of(tokens), stretch) != stretch
 
 
 def _alike(bare: str, tokens: Tokens) -> Iterable[Span]:

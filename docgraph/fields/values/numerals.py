@@ -1,11 +1,13 @@
 """Numbers in digits, in English words and in Chinese numerals. All take text in plain form."""
 
+from collections.abc import Iterator
 from decimal import Decimal
 from typing import Literal
 
 import regex
 
 DecimalMark = Literal[".", ","]
+DECIMAL_MARKS: tuple[DecimalMark, ...] = (".", ",")
 
 # Decimal's arithmetic is exact up to 28 digits.
 _MOST_DIGITS = 24
@@ -14,6 +16,12 @@ DIGITS = r"(?:\d++(?:[.,'’]\d++){0,8}|(?<![\w.])\.\d++)"
 # Thousands set off by spaces, or OCR's stray space beside a mark.
 SPACED_DIGITS = (
     r"(?:\d{1,3}(?: \d{3}){1,6}(?:[.,]\d++)?|\d++(?:[.,]\d++| ?[.,] ?\d{2,3}(?!\d)){1,8})(?!\d)"
+)
+# A number that can be read in one way only.
+TELLING_NUMBER = regex.compile(
+    r"(?<![\d.,])(?:\d{1,3}(?P<group>[.,])\d{3}(?:(?P=group)\d{3})+"
+    r"|(?:\d++|\d{1,3}(?:[.,]\d{2,3}){1,8})(?P<mark>[.,])(?P<places>\d\d?))(?![.,]?\d)"
+    r"(?<!(?P=mark)\d+(?P=mark)\d+)"
 )
 _SEPARATOR = regex.compile(r" ?([.,'’ ]) ?")
 
@@ -68,6 +76,14 @@ def digits_value(text: str, decimal_mark: DecimalMark = ".") -> Decimal | None:
     if len(whole + places) > _MOST_DIGITS or not (whole + places).isdecimal():
         return None
     return Decimal(f"{whole}.{places}")
+
+
+def mark_of(telling: regex.Match[str]) -> str:
+    return telling["mark"] or ("," if telling["group"] == "." else ".")
+
+
+def marks_shown(text: str) -> Iterator[str]:
+    return map(mark_of, TELLING_NUMBER.finditer(text))
 
 
 def _ends_in_decimals(groups: list[str], marks: list[str], decimal_mark: DecimalMark) -> bool:
