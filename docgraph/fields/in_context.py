@@ -14,7 +14,6 @@ from docgraph.fields.text import plain
 from docgraph.fields.tokens import Span, Tokens
 from docgraph.fields.values.amounts import Amount, amount_readings, parse_amount, scaled
 from docgraph.fields.values.dates import date_readings
-from docgraph.fields.values.locales import table
 
 
 class InContext(NamedTuple):
@@ -123,8 +122,7 @@ def _read_amount(field: Field, tokens: Tokens, tagged: Span) -> InContext:
 def _amount_span(field: Field, tokens: Tokens, tagged: Span) -> tuple[Span, bool]:
     """The whole amount, and whether the sign that was added to it may be punctuation."""
     clues = clues_of(tokens)
-    language = table("languages").get(clues.language) if clues.language != "en" else None
-    spaces_group = (language[1] if language else field.decimal_mark) == ","
+    spaces_group = (clues.locale or field).decimal_mark == ","
     start, stop = whole_amount(clues, stretch_of(tokens, tagged), spaces_group)
     if clues.simple[start:stop][:: max(stop - start - 1, 1)] == "()" and restates(clues, start):
         start, stop = start + 1, stop - 1

@@ -94,9 +94,8 @@ def amount_signs(clues: Clues, amount: Amount, beside: list[frozenset[str]]) -> 
 
 def _hints_of_place(clues: Clues, column: int, code: str | None) -> list[Hint]:
     hints = []
-    if clues.language not in (None, "en"):
-        language = str(clues.language).partition("_")[0]
-        hints.append(Hint(language, table("languages")[language][column], _FIRM))
+    if clues.locale:
+        hints.append(Hint(str(clues.language), str(clues.locale[column]), _FIRM))
     if code and (option := table("currencies").get(code, [None, None])[column]):
         hints.append(Hint(code, option, 1))
     return hints

@@ -12,7 +12,7 @@ from docgraph.fields.text import plain
 from docgraph.fields.tokens import Tokens
 from docgraph.fields.values.currencies import MASK, Mention, find_currencies, masked
 from docgraph.fields.values.dates import date_readings, find_dates
-from docgraph.fields.values.locales import table
+from docgraph.fields.values.locales import Locale, table
 from docgraph.fields.values.numerals import TELLING_NUMBER, mark_of
 
 NUMERIC_DATE = regex.compile(
@@ -49,14 +49,20 @@ class Clues:
         return language_of(self.simple)
 
     @cached_property
+    def locale(self) -> Locale | None:
+        """Its language's ways. English has those of too many places."""
+        if self.language is None or self.language == "en":
+            return None
+        return Locale(*table("languages")[self.language.partition("_")[0]])
+
+    @cached_property
     def has_us_address(self) -> bool:
         return bool(_US_ADDRESS.search(self.text))
 
     @cached_property
     def home_currencies(self) -> frozenset[str]:
-        """Those of the places that speak its language. English is spoken in too many."""
-        facts = table("languages").get(self.language) if self.language != "en" else None
-        codes = _CHIEF_CURRENCIES.get(self.language or "", facts[2] if facts else "")
+        codes = self.locale.currencies if self.locale else ""
+        codes = _CHIEF_CURRENCIES.get(self.language or "", codes)
         return frozenset(codes.split())
 
     @cached_property

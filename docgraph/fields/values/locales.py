@@ -7,7 +7,7 @@ import json
 import unicodedata
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import regex
 
@@ -17,7 +17,15 @@ _NOT_OF_A_NAME = regex.compile(r"[\u0300-\u036f]|[^\p{L}\p{M}]")
 _WITHOUT_STROKES = str.maketrans("ıłøđ", "ilod")
 
 
-@cache
+class Locale(NamedTuple):
+    """A row of the table of languages."""
+
+    date_order: str
+    decimal_mark: str
+    # The codes of the places where it is official, parted by spaces.
+    currencies: str
+
+
 def table(name: str) -> dict[str, Any]:
     return _tables()[name]
 
