@@ -75,8 +75,13 @@ def decode(
 def _pool(each: Field, tokens: Tokens, scored: dict[Span, float]) -> list[_Pool]:
     """Add up the odds of spans that give the same value."""
     pools: dict[str, _Pool] = {}
+    places: set[Span] = set()
     for span in sorted(scored, key=scored.__getitem__, reverse=True):
         read = read_value(each, tokens, span)
+        # A piece of a number stands for the whole, but is no second vote for it.
+        if read.span in places and read.span != span:
+            continue
+        places.add(read.span)
         if read.key not in pools:
             pools[read.key] = _Pool(read)
         pools[read.key].spans.append(span)

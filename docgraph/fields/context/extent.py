@@ -4,14 +4,12 @@ import regex
 
 from docgraph.fields.context.clues import Clues
 from docgraph.fields.text import CJK, RAISED
-from docgraph.fields.values.amounts import find_numbers
+from docgraph.fields.values.amounts import LONGEST_NUMBER, find_numbers
 from docgraph.fields.values.currencies import MASK
 from docgraph.fields.values.numerals import CHINESE_NUMERAL, digits_value
 
 Stretch = tuple[int, int]  # offsets into a document's text
 
-# Longer than any number, in characters.
-_REACH = 48
 # A comma after a date or a time parts it from the next number.
 _DIGIT_RUN = regex.compile(
     r"(?<![\d.,])(?P<when>\d{1,4}(?P<mark>[-/.])\d\d?(?P=mark)\d{2,4}(?!\.?\d)"
@@ -34,7 +32,7 @@ def whole_digits(clues: Clues, stretch: Stretch, dates_too: bool = False) -> Str
     if not dates_too and not any(_MAY_GO_ON.match(text, at) for at in stretch):
         return stretch
     for edge in stretch:
-        for run in _DIGIT_RUN.finditer(text, max(edge - _REACH, 0), edge + _REACH):
+        for run in _DIGIT_RUN.finditer(text, max(edge - LONGEST_NUMBER, 0), edge + LONGEST_NUMBER):
             if not run.start() < edge < run.end():
                 continue
             is_list = "," in run[0] and digits_value(run[0]) is None
@@ -47,8 +45,8 @@ def whole_amount(clues: Clues, stretch: Stretch, spaces_group: bool) -> Stretch:
     """Widen a stretch to the whole of each number that it touches, with its multiplier."""
     start, stop = whole_digits(clues, stretch, dates_too=True)
     text = clues.masked
-    for first, last, _ in find_numbers(text, max(start - _REACH, 0), stop + _REACH):
-        if first >= stretch[1] or last <= stretch[0] or (start <= first and last <= stop):
+    for first, last, _ in find_numbers(text, stretch):
+        if start <= first and last <= stop:
             continue
         if _is_one_number(clues, (first, last), stretch, spaces_group):
             start, stop = min(start, first), max(stop, last)

@@ -25,6 +25,7 @@ from docgraph.fields.values.numerals import (
 )
 
 _LONGEST = 200
+LONGEST_NUMBER = 48  # characters
 
 SCALE_WORDS = {
     word: power
@@ -63,6 +64,8 @@ _MINUS = r"(?P<minus>[-负△▲])"
 _FOOTNOTE = rf"(?: ?⁽?{RAISED}++[⁾)]??)?"
 _INSIDE_NUMBER = regex.compile(rf"(?<=\d[.,'’]|\s\.|(?<!{MASK}){MASK}\.)\d")
 _BESIDE_CURRENCY = regex.compile(rf"(?<={MASK}[ (-]?)|[^{MASK}]{{0,40}}?[km] ?{MASK}")
+_THREE_PLACES = regex.compile(r"[.,] ?\d{3}")
+_CHINESE_UNIT = regex.compile(CHINESE_UNIT)
 _INVISIBLE = regex.compile(r"\p{Cf}")  # such as marks of direction
 _CENTS = regex.compile(r"[.,]\d\d$")
 
@@ -173,7 +176,7 @@ def _value(match: regex.Match[str], decimal_mark: DecimalMark) -> Decimal | None
         return None
     if cents:
         value += Decimal(f"0.{cents}")
-    if parts.get("scale") or regex.search(CHINESE_UNIT, parts["number"]):
+    if parts.get("scale") or _CHINESE_UNIT.search(parts["number"]):
         value = scaled(value, _SCALES.get(parts.get("scale", ""), 0))
     if parts.get("jiao") or parts.get("fen"):
         return value + Decimal(chinese_digits(f"0.{parts['jiao'] or 0}{parts['fen'] or 0}"))
@@ -187,21 +190,25 @@ class Number(NamedTuple):
     values: frozenset[Decimal]
 
 
-def find_numbers(text: str, start: int = 0, stop: int | None = None) -> Iterator[Number]:
+def find_numbers(text: str, touching: tuple[int, int] | None = None) -> Iterator[Number]:
     """Each number in a plain, masked text, with its multiplier but no sign.
 
     Where spaces leave it open, as in "1 209.00", every reading is given.
     """
+    first, last = touching or (0, len(text))
+    start, stop = max(first - LONGEST_NUMBER, 0), last + LONGEST_NUMBER
     for search, overlapped in zip(_searches(), (True, False, True, False), strict=True):
         for match in search.finditer(text, start, stop, overlapped=overlapped):
-            if _INSIDE_NUMBER.match(text, match.start()):
+            if match.start() >= last:
+                break
+            if match.end() <= first or _INSIDE_NUMBER.match(text, match.start()):
                 continue
             has_letter = match.groupdict().get("scale") in SCALE_LETTERS
             if has_letter and not _scale_is_meant(
                 match, bool(_BESIDE_CURRENCY.match(text, match.start()))
             ):
                 match = search.match(text, match.start(), match.start("scale")) or match
-            marks = DECIMAL_MARKS if regex.search(r"[.,] ?\d{3}", match[0]) else DECIMAL_MARKS[:1]
+            marks = DECIMAL_MARKS if _THREE_PLACES.search(match[0]) else DECIMAL_MARKS[:1]
             values = (_value(match, mark) for mark in marks)
             if found := frozenset(value for value in values if value is not None):
                 yield Number(match.start(), match.end(), found)

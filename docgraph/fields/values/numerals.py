@@ -158,7 +158,7 @@ def english_value(text: str) -> Decimal | None:
 
 def number_value(text: str, decimal_mark: DecimalMark = ".") -> Decimal | None:
     """Read a number in any of the three scripts."""
-    if regex.search(CHINESE_NUMERAL, text):
+    if not text.isascii() and regex.search(CHINESE_NUMERAL, text):
         return chinese_value(text, decimal_mark)
     return english_value(text) if text[0].isalpha() else digits_value(text, decimal_mark)
 
