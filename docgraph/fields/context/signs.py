@@ -8,6 +8,7 @@ from docgraph.fields.context.clues import Clues
 from docgraph.fields.context.extent import Stretch
 from docgraph.fields.text import CJK
 from docgraph.fields.values.currencies import MASK
+from docgraph.fields.values.numerals import CHINESE_NUMERAL
 
 _REACH = 60
 _CURRENCY = rf"(?:{MASK}++(?: {MASK}++)?)"
@@ -25,7 +26,8 @@ _NO_MINUS_AFTER = regex.compile(
 _STARTS_A_VALUE = regex.compile(rf"(?r)(?:^|\n|[:=] |(?<![\d{MASK}] ?){MASK}++ ?)\Z")
 _SAID_IN_WORDS = regex.compile(
     rf"(?r)(?:\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|[a-z]+teen"
-    rf"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|[mb]illion)|/100)"
+    rf"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|[mb]illion)|/100"
+    rf"|{CHINESE_NUMERAL}[{MASK}角分整正]+)"
     rf"(?:\s(?:{MASK}+|only|even|exactly))*\s?\Z"
 )
 _AFTER_A_SUM = regex.compile(rf"(?r)(?:{MASK}|{MASK} ?[\d.,]+|[整正])(?: only)? ?\Z")
@@ -91,6 +93,8 @@ def _is_minus(dash: str, spaced: bool, before: str) -> bool | None:
 
 def _are_negative(inside: str, before: str, after: str) -> bool | None:
     if _SAID_IN_WORDS.search(before) or _IN_CJK_PROSE.search(before):
+        return False
+    if before.endswith("\n") and after.startswith("。"):  # a sentence that wrapped
         return False
     if MASK not in inside:
         if before.rstrip(" ").endswith(MASK):
