@@ -7,7 +7,7 @@ from docgraph.errors import ConfigError, DocumentError
 from docgraph.reading.ocr import tesseract_packs
 from docgraph.reading.ocr.dark_ground import dark_on_light
 from docgraph.reading.ocr.rapid import RapidOcr
-from docgraph.reading.ocr.rapid_networks import _alphabet
+from docgraph.reading.ocr.rapid_networks import alphabet
 from docgraph.reading.ocr.tesseract import Tesseract
 from docgraph.reading.reader import Reader
 from tests.reading.making import LINES, read, text_lines
@@ -71,7 +71,7 @@ def test_rapidocr_refuses_a_language_whose_letters_it_lacks(tmp_path, language):
 
 def test_rapidocr_has_the_letters_of_the_languages_that_it_takes():
     lower = "áàâäãåāăąæćčċçďđðéèêëēėęěəğģġħíìîïīįķĺļľłńňņñóòôöõōőøœŕřśšşșťţțþúùûüūůűųŵýÿŷźžż"
-    assert set(lower + lower.upper() + "ßıİ合同發票のカ") <= set(_alphabet())
+    assert set(lower + lower.upper() + "ßıİ合同發票のカ") <= set(alphabet())
 
 
 @ENGINES

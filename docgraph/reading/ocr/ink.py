@@ -43,8 +43,22 @@ def lettering(crop: np.ndarray) -> tuple[np.ndarray, float, float]:
     # Dots, dashes and underlines are low, and the edges may hold parts of other lines.
     margin = len(ink) // 6
     middle = ink[margin : len(ink) - margin]
+    if _is_double_rule(middle):
+        return np.zeros(crop.shape[1], bool), clarity, contrast
     extent = len(middle) - middle[::-1].argmax(axis=0) - middle.argmax(axis=0)
     return middle.any(axis=0) & (extent > 0.25 * len(ink)), clarity, contrast
+
+
+def _is_double_rule(ink: np.ndarray) -> bool:
+    """Whether it is a row of equals signs: two bars, close together, with next to nothing else."""
+    rows = ink.sum(axis=1)
+    inked = np.flatnonzero(rows > rows.max() / 4)
+    bars = np.split(inked, np.flatnonzero(np.diff(inked) > 1) + 1)
+    return (
+        len(bars) == 2
+        and inked[-1] - inked[0] < 0.6 * len(rows)
+        and all(rows[bar].max() > 0.7 * rows.max() for bar in bars)
+    )
 
 
 def is_marked(grey: np.ndarray) -> bool:

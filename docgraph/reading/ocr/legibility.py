@@ -14,6 +14,7 @@ OTHER_SCRIPT = "Some of the text is in letters that OCR cannot read with these s
 
 # A recogniser that is less sure of a line's average character has usually misread it.
 _SURE = 0.85
+_GUESS = 0.8
 # Shares of the page's print.
 _MUCH, _MOST = 0.1, 0.35
 # In pixels and grey levels. Below these, mistakes come even with high confidence.
@@ -53,9 +54,17 @@ class Sighting(NamedTuple):
 
 
 def sighting(
-    grey: np.ndarray, quad: np.ndarray, text: str, sureness: list[float], places: list[float]
+    grey: np.ndarray,
+    quad: np.ndarray,
+    text: str,
+    sureness: list[float],
+    places: list[float],
+    strict: bool = False,
 ) -> Sighting:
-    """Hold a line's characters, with their places along it from 0 to 1, against its ink."""
+    """Hold a line's characters, with their places along it from 0 to 1, against its ink.
+
+    If `strict`, the ink under a character that is only a guess counts as unread.
+    """
     length, height = sides(quad)
     printed = [index for index, character in enumerate(text) if not character.isspace()]
     is_sure = bool(printed) and statistics.fmean(sureness[index] for index in printed) >= _SURE
@@ -65,6 +74,8 @@ def sighting(
     unread, clarity, contrast = lettering(crop)
     letters = int(unread.sum()) / height
     for index in printed:
+        if strict and sureness[index] < _GUESS:
+            continue
         middle = places[index] * length
         unread[max(round(middle - height / 2), 0) : round(middle + height / 2) + 1] = False
     return Sighting(quad, text, is_sure, letters, int(unread.sum()) / height, clarity, contrast)

@@ -28,7 +28,7 @@ class RapidOcr(OcrEngine):
         straighten: Whether to turn sideways, upside-down and skewed pages upright.
     """
 
-    revision = 3
+    revision = 4
 
     megapixels: float = 1.2
     least_confidence: float = 0.5

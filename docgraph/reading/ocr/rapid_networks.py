@@ -1,119 +1,133 @@
-"""The two networks in RapidOCR's wheel: one finds lines of text, the other reads a line."""
+"""The two networks in RapidOCR's wheel, made faster as they are loaded.
+
+One finds lines of text and the other reads a line. Changing them takes a few hundredths of a
+second, so nothing is kept on disk.
+"""
 
 import functools
-import importlib.resources
-import math
+import importlib.util
 import os
+from pathlib import Path
 from typing import Any, NamedTuple
 
-import cv2
 import numpy as np
-import regex
-from rapidocr.ch_ppocr_det.utils import DBPostProcess
 
-from docgraph.reading.ocr.quads import cut_out, sides
+from docgraph.reading.ocr.rapid_onnx import Network
+
+# The recogniser gives a step for so many pixels of a line.
+STEP = 8
 
 _DETECTOR, _RECOGNISER = "PP-OCRv6_det_small.onnx", "PP-OCRv6_rec_small.onnx"
-_LINE_HEIGHT = 48
-_STRIDE = 32
-_ACCENT_ODDS = 0.1
-# In coarse print the recogniser takes commas for full stops far more often than the reverse.
-_COMMA_ODDS = 3
-# It also drops the space between a date and its time, which makes 2018 12:30 the year 201812.
-_DATE_THEN_TIME = regex.compile(r"\d[/.-]\w{1,3}[/.-](?:(?:19|20)\d\d|\d\d)(?=\d\d?:\d\d)")
-_CJK_LETTER = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
-_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+# Two 1x1 convolutions with a GELU between them, which are most of either network's work.
+_MIXER = ["Conv", "Add", "Div", "Erf", "Add", "Mul", "Mul", "Conv", "Add"]
+_FEWEST_CHANNELS = 96
+# Weights have seven bits: with eight, sums overflow on a processor without VNNI.
+_LARGEST_WEIGHT = 63
+# Where a common sign scores this high, none of the 18,000 rare ones wins, so they are not scored.
+_PLAIN_SCORE = 19.0
+_COMMON = ((0, 0x3FF), (0x2000, 0x2122), (0x3000, 0x301F), (0xFF01, 0xFF5E))
 
 
-class Line(NamedTuple):
-    text: str
-    # For each character: its probability, and its middle as a fraction of the line's length.
-    sureness: list[float]
-    places: list[float]
+class Scores(NamedTuple):
+    """A line's logits, in the order of `alphabet`."""
 
-    @property
-    def confidence(self) -> float:
-        return sum(self.sureness) / max(len(self.sureness), 1)
-
-
-def find_lines(pixels: np.ndarray, scale: float) -> list[np.ndarray]:
-    """Each line's corners in a BGR image, clockwise from the top left, looking at `scale`."""
-    height, width = pixels.shape[:2]
-    size = [max(round(side * scale / _STRIDE), 1) * _STRIDE for side in (width, height)]
-    shown = cv2.resize(
-        pixels, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
-    )
-    # RapidOCR's own thresholds, less its cap of 1,000 lines a page.
-    outline = DBPostProcess(0.3, 0.5, max_candidates=10**6, unclip_ratio=1.6, use_dilation=True)
-    corners, _ = outline(_run(_DETECTOR, _normalised(shown)), (height, width))
-    return [np.asarray(quad, np.float32) for quad in corners]
+    # At each step, for the common signs.
+    common: np.ndarray
+    # Which steps may hold a rare sign, and at those the logits for the rest of the alphabet.
+    may_be_rare: np.ndarray
+    rare: np.ndarray
 
 
-def read_line(pixels: np.ndarray, quad: np.ndarray, accents: bool) -> Line:
-    """Read the text that runs from the quad's first corner to its second.
-
-    Without `accents`, a letter gets one only on good evidence, and not from a speck of dirt.
-    """
-    length, height = sides(quad)
-    crop = cut_out(pixels, quad)
-    width = math.ceil(_LINE_HEIGHT * length / height)
-    shrinks = height > 1.5 * _LINE_HEIGHT
-    crop = cv2.resize(
-        crop, (width, _LINE_HEIGHT), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR
-    )
-    # Each line goes alone: on one thread a batch saves nothing, and its padding costs.
-    padded = math.ceil((width + _STRIDE / 2) / _STRIDE) * _STRIDE
-    batch = np.pad(_normalised(crop), [(0, 0), (0, 0), (0, 0), (0, padded - width)])
-    chances = _run(_RECOGNISER, batch)[0]
-    chances[:, _comma()] *= _COMMA_ODDS
-    if not accents:
-        chances[:, _accented()] *= _ACCENT_ODDS
-    return _decoded(chances, stretch=padded / width)
+def text_chances(pixels: np.ndarray) -> np.ndarray:
+    """How likely each pixel of a grey or BGR image is to be in the core of a line."""
+    return _detector().run(None, _fed(pixels))[0][0, 0]
 
 
-def _decoded(chances: np.ndarray, stretch: float) -> Line:
-    best = chances.argmax(axis=1)
-    steps = np.flatnonzero((best != 0) & (best != np.r_[0, best[:-1]]))
-    text = "".join(_alphabet()[index] for index in best[steps])
-    # Full-width punctuation is a misreading where the line has no Chinese or Japanese.
-    text = text if _CJK_LETTER.search(text) else text.translate(_NARROW)
-    sureness = chances[steps, best[steps]] / chances[steps].sum(axis=1)
-    places = np.minimum((steps + 0.5) / len(best) * stretch, 1)
-    gaps = [match.end() for match in _DATE_THEN_TIME.finditer(text)]
-    return Line(
-        _DATE_THEN_TIME.sub(r"\g<0> ", text),
-        np.insert(sureness, gaps, 1).tolist(),
-        np.insert(places, gaps, places[gaps]).tolist(),
-    )
+def sign_scores(pixels: np.ndarray) -> Scores:
+    """Score a line that is 32 or 48 pixels high."""
+    common, may_be_rare, rare = _recogniser()[0].run(None, _fed(pixels))
+    return Scores(common, may_be_rare, rare)
 
 
-def _normalised(pixels: np.ndarray) -> np.ndarray:
-    return pixels.transpose(2, 0, 1)[None].astype(np.float32, order="C") / 127.5 - 1
+def alphabet() -> list[str]:
+    """The signs that can be read, common ones first. The very first is none at all."""
+    return _recogniser()[1]
 
 
-def _run(network: str, batch: np.ndarray) -> np.ndarray:
-    session = _session(network)
-    return session.run(None, {session.get_inputs()[0].name: batch})[0]
+def _fed(pixels: np.ndarray) -> dict[str, np.ndarray]:
+    batch = np.empty((1, 3, *pixels.shape[:2]), np.float32)
+    batch[0] = np.atleast_3d(pixels).transpose(2, 0, 1) * np.float32(1 / 127.5) - 1
+    return {"x": batch}
 
 
 @functools.cache
-def _comma() -> int:
-    return _alphabet().index(",")
+def _detector() -> Any:
+    network = _quantised(_DETECTOR)
+    return _session(network.file(network.nodes[-1].outputs[0]))
 
 
 @functools.cache
-def _accented() -> np.ndarray:
-    return np.flatnonzero(["\u00c0" <= sign <= "\u024f" and sign.isalpha() for sign in _alphabet()])
+def _recogniser() -> tuple[Any, list[str]]:
+    network = _quantised(_RECOGNISER)
+    *body, product, bias, _softmax = network.nodes
+    network.nodes = []
+    for node in body:
+        if node.op == "AveragePool":
+            # It was trained on several heights of line, and exported for one.
+            row = network.add("ReduceMean", node.inputs[0], axes=[2])
+            network.add("AveragePool", row, to=node.outputs[0], kernel_shape=[1, 2], strides=[1, 2])
+        else:
+            network.nodes.append(node)
+
+    signs = np.array(["", *network.metadata["character"].splitlines(), " "])
+    codes = signs.astype("U1").view(np.uint32)
+    is_common = np.any([(first <= codes) & (codes <= last) for first, last in _COMMON], axis=0)
+    weights, biases = network.weights(product), network.weights(bias)
+
+    def scored(steps: str, chosen: np.ndarray) -> str:
+        products = network.add("MatMul", steps, weights.compress(chosen, axis=1))
+        return network.add("Add", products, biases[chosen])
+
+    steps = network.add("Squeeze", product.inputs[0], axes=[0])
+    common = scored(steps, is_common)
+    best = network.add("Squeeze", network.add("ReduceMax", common, axes=[1]), axes=[1])
+    may_be_rare = network.add("Less", best, np.array(_PLAIN_SCORE, np.float32))
+    where = network.add("Squeeze", network.add("NonZero", may_be_rare), axes=[0])
+    rare = scored(network.add("Gather", steps, where), ~is_common)
+    session = _session(network.file(common, may_be_rare, rare))
+    return session, [*signs[is_common].tolist(), *signs[~is_common].tolist()]
 
 
-@functools.cache
-def _alphabet() -> list[str]:
-    listed = _session(_RECOGNISER).get_modelmeta().custom_metadata_map["character"]
-    return ["", *listed.splitlines(), " "]
+def _quantised(name: str) -> Network:
+    """The network with its mixers in whole numbers, scaled anew for each input."""
+    # Importing the package would take longer than all of this.
+    package = importlib.util.find_spec("rapidocr")
+    if package is None or package.origin is None:
+        raise ModuleNotFoundError("No module named 'rapidocr'", name="rapidocr")
+    network = Network((Path(package.origin).parent / "models" / name).read_bytes())
+
+    def linear(values: str, convolution: Any, bias: Any) -> str:
+        weights = network.weights(convolution)[:, :, 0, 0].T
+        scales = np.maximum(np.abs(weights).max(axis=0), 1e-12) / _LARGEST_WEIGHT
+        whole = np.rint(weights / scales).astype(np.int8)
+        biases = network.weights(bias).ravel()
+        return network.add("DynamicQuantizeMatMul", values, whole, scales, "", biases)
+
+    nodes, network.nodes = network.nodes, []
+    while nodes:
+        mixer = nodes[: len(_MIXER)]
+        is_mixer = [node.op for node in mixer] == _MIXER
+        if is_mixer and network.weights(mixer[0]).shape[1] >= _FEWEST_CHANNELS:
+            values = network.add("Transpose", mixer[0].inputs[0], perm=[0, 2, 3, 1])
+            values = linear(network.add("Gelu", linear(values, *mixer[:2])), *mixer[-2:])
+            network.add("Transpose", values, to=mixer[-1].outputs[0], perm=[0, 3, 1, 2])
+            del nodes[: len(_MIXER)]
+        else:
+            network.nodes.append(nodes.pop(0))
+    return network
 
 
-@functools.cache
-def _session(network: str) -> Any:
+def _session(file: bytes) -> Any:
     # ONNX Runtime reports to its makers unless this is set before it starts.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
@@ -124,5 +138,4 @@ def _session(network: str) -> Any:
     options.log_severity_level = 3
     # Its memory plans are made for each shape of input, and here shapes seldom repeat.
     options.enable_mem_pattern = False
-    path = importlib.resources.files("rapidocr") / "models" / network
-    return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"])

@@ -1,9 +1,10 @@
-"""Reading a page with RapidOCR's networks: which way is up, how large to look, where words are."""
+"""Reading a page with RapidOCR's networks: which way is up, and where the words are."""
 
 import itertools
 import math
 import statistics
 
+import cv2
 import numpy as np
 from PIL import Image
 
@@ -13,45 +14,35 @@ from docgraph.formats.transforms import turned
 from docgraph.reading.ocr.base import Recognition
 from docgraph.reading.ocr.legibility import Sighting, doubt_about, is_other_script, sighting
 from docgraph.reading.ocr.quads import sides
-from docgraph.reading.ocr.rapid_networks import Line, find_lines, read_line
+from docgraph.reading.ocr.rapid_finder import find_lines
+from docgraph.reading.ocr.rapid_line import glance, read_plainly, settle
+from docgraph.reading.ocr.rapid_signs import Line, Mark, likeliest
 from docgraph.reading.ocr.skew import LEAST_SKEW
 
-# The detector needs lines about this many pixels high to keep them apart.
-_SMALL_LINE, _GOOD_LINE = 15, 22
-_MOST_ENLARGEMENT, _MOST_PIXELS = 2.0, 5e6
 _SURE, _DOUBTFUL = 0.95, 0.8
 _PROBES = 4
-_FAINTEST_INK = 20
 
 
 class Sheet:
-    """An image with the lines found on it. Each line is read at most once each way up."""
+    """An image with the lines found on it. Each line gets at most one glance each way up."""
 
     def __init__(self, image: Image.Image, megapixels: float, accents: bool) -> None:
         self._accents = accents
         self.image = image
-        self._pixels = np.ascontiguousarray(np.asarray(image.convert("RGB"))[:, :, ::-1])
-        self._read: dict[tuple[int, int], Line] = {}
-        # The detector misses a word that is alone on a page, unless the margins are cut off.
-        left, top, right, bottom = _inked(image)
-        inked = self._pixels[top:bottom, left:right]
-        area = (right - left) * (bottom - top)
-        least_area = image.width * image.height / 2
-        scale = min(math.sqrt(megapixels * 1e6 / max(area, least_area)), _MOST_ENLARGEMENT)
-        quads = find_lines(inked, scale)
-        # Most pages are done at the first size. Small print gets a second, closer look.
-        height = statistics.median([min(sides(quad)) for quad in quads] or [1])
-        closer = min(_GOOD_LINE / height, math.sqrt(_MOST_PIXELS / area), _MOST_ENLARGEMENT)
-        if height * scale < _SMALL_LINE and closer > 1.2 * scale:
-            quads = find_lines(inked, closer)
-        self.quads = [quad + np.array([left, top], np.float32) for quad in quads]
+        self.grey = np.asarray(image.convert("L"))
+        self._pixels = self.grey
+        if image.mode != "L":
+            self._pixels = cv2.cvtColor(np.asarray(image.convert("RGB")), cv2.COLOR_RGB2BGR)
+        self._glances: dict[tuple[int, int], tuple[list[Mark], Line]] = {}
+        self.quads = find_lines(self._pixels, self.grey, megapixels)
 
     def line(self, index: int, quarters: int) -> Line:
-        """A line as it reads once the page is turned anticlockwise by so many quarters."""
-        if (index, quarters) not in self._read:
+        """A line at a glance, once the page is turned anticlockwise by so many quarters."""
+        if (index, quarters) not in self._glances:
             quad = np.roll(self.quads[index], -quarters, axis=0)
-            self._read[index, quarters] = read_line(self._pixels, quad, self._accents)
-        return self._read[index, quarters]
+            marks = glance(self._pixels, quad, self._accents)
+            self._glances[index, quarters] = marks, likeliest(marks)
+        return self._glances[index, quarters][1]
 
     def quarter_turns(self) -> int:
         """The shapes of the lines tell the axis; reading the longest few tells the direction."""
@@ -92,9 +83,10 @@ class Sheet:
 
     def sightings(self) -> list[Sighting]:
         """The longest lines, read as they lie."""
-        grey = np.asarray(self.image.convert("L"))
-        longest = sorted(range(len(self.quads)), key=lambda i: -sides(self.quads[i])[0])
-        return [sighting(grey, self.quads[i], *self.line(i, 0)) for i in longest[: 2 * _PROBES]]
+        return [
+            sighting(self.grey, quad, *read_plainly(self._pixels, quad, self._accents), strict=True)
+            for quad in sorted(self.quads, key=lambda quad: -sides(quad)[0])[: 2 * _PROBES]
+        ]
 
     def best_reading(self, index: int) -> tuple[Line, np.ndarray]:
         """A line the way up that it reads best, with its corners in that order."""
@@ -108,7 +100,8 @@ class Sheet:
                 confidence + 0.15, _DOUBTFUL
             ):
                 quarters = other
-        return self.line(index, quarters), np.roll(self.quads[index], -quarters, axis=0)
+        quad = np.roll(self.quads[index], -quarters, axis=0)
+        return settle(self._pixels, quad, self._accents, self._glances[index, quarters][0]), quad
 
 
 def read_page(
@@ -131,32 +124,16 @@ def read_page(
         for line, quad in readings
         if line.confidence >= least_confidence and line.text.strip()
     ]
-    grey = np.asarray(sheet.image.convert("L"))
-    seen = [sighting(grey, quad, *line) for line, quad in readings]
+    seen = [sighting(sheet.grey, quad, *line) for line, quad in readings]
     width, height = sheet.image.size
     slope = math.tan(math.radians(skew)) * width / height
-    doubt = doubt_about(grey, seen)
+    doubt = doubt_about(sheet.grey, seen)
     other_script = is_other_script(seen)
     if doubt and not other_script and all(line.confidence < _SURE for line, _ in readings):
         # Hebrew, for one, passes for poor Latin print when it is turned over.
         other_script = is_other_script(stored.sightings())
     return Recognition(
         segments, (width, height), turn, slope, doubt=doubt, other_script=other_script
-    )
-
-
-def _inked(image: Image.Image) -> tuple[int, int, int, int]:
-    """The bounds of all that differs from the paper, with a margin."""
-    grey = image.convert("L")
-    paper = int(np.argmax(grey.histogram()))
-    ink = grey.point([255 * (abs(level - paper) > _FAINTEST_INK) for level in range(256)])
-    left, top, right, bottom = ink.getbbox() or (0, 0, *image.size)
-    margin = max(image.size) // 25
-    return (
-        max(left - margin, 0),
-        max(top - margin, 0),
-        min(right + margin, image.width),
-        min(bottom + margin, image.height),
     )
 
 

@@ -89,7 +89,10 @@ def _sighting(grey: np.ndarray, segment: Segment) -> Sighting:
 
 
 def _read_again(page: Image.Image, lines: list[Sighting]) -> list[Sighting]:
-    from docgraph.reading.ocr.rapid_networks import read_line
+    from docgraph.reading.ocr.rapid_line import read_plainly
 
     grey, pixels = np.asarray(page), np.asarray(page.convert("RGB"))
-    return [sighting(grey, line.quad, *read_line(pixels, line.quad, True)) for line in lines]
+    return [
+        sighting(grey, line.quad, *read_plainly(pixels, line.quad, True), strict=True)
+        for line in lines
+    ]
