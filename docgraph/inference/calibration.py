@@ -1,6 +1,7 @@
 """Turning a network's evidence into the chance of being right, and deciding what needs review."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Self
 
@@ -14,6 +15,8 @@ SOFT_LIMIT = 8.0
 MOST_EXCESS = 5
 # How sure held-out predictions must make us that a threshold keeps its precision.
 CERTAINTY = 0.8
+# Evidence that fewer predictions have gets no weight, and so is not stored.
+LEAST_ROWS = 3
 
 # By name, so that a stored model gives no weight to evidence that was added after it.
 Evidence = Mapping[str, float]
@@ -56,7 +59,8 @@ class Regression(BaseModel):
         from scipy.optimize import minimize
         from scipy.special import expit
 
-        names = sorted(set(self.weights).union(*evidence))
+        counts = Counter(name for row in evidence for name in row)
+        names = sorted({*self.weights, *(name for name, n in counts.items() if n >= LEAST_ROWS)})
         prior = np.array([self.weights.get(name, 0) for name in names], float)
         rows = np.reshape(
             [[row.get(name, 0) for name in names] for row in evidence], (-1, len(names))

@@ -23,9 +23,13 @@ def phrases(words: Iterable[str]) -> set[int]:
     return set(map(hashed, {*folded, *map(" ".join, pairwise(folded))}))
 
 
-def phrases_before(tokens: Tokens, start: int) -> set[int]:
+def words_before(tokens: Tokens, start: int) -> list[str]:
     before = tokens.words[max(start - _TOKENS_BEFORE, 0) : start]
-    return phrases([word for word in before if word.isalpha()][-_WORDS_BEFORE:])
+    return [word.casefold() for word in before if word.isalpha()][-_WORDS_BEFORE:]
+
+
+def phrases_before(tokens: Tokens, start: int) -> set[int]:
+    return phrases(words_before(tokens, start))
 
 
 def learn_captions(announcing: Sequence[set[int]], lacking: Sequence[set[int]]) -> list[int]:

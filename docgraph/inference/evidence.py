@@ -1,10 +1,13 @@
 """What the confidence of an extracted value, or of a value's absence, is worked out from."""
 
 import math
+from collections.abc import Set
 from typing import NamedTuple
 
-from docgraph.fields.tokens import Tokens
-from docgraph.inference.calibration import Evidence, Regression, squash
+from docgraph.features.terms import hashed
+from docgraph.fields.tokens import Span, Tokens
+from docgraph.inference.calibration import SOFT_LIMIT, Evidence, Regression, squash
+from docgraph.inference.captions import words_before
 from docgraph.inference.decoding import Candidate, Decoded
 
 # The weights until held-out predictions move them. Networks are overconfident.
@@ -36,8 +39,17 @@ class Finding(NamedTuple):
     next_odds: float
 
 
-def weigh(decoded: dict[str, Decoded], tokens: Tokens) -> dict[str, Finding]:
-    """Give the evidence for each candidate of one document."""
+def value_hash(field: str, key: str) -> int:
+    return hashed(f"{field} {key}")
+
+
+def about_place(evidence: Evidence) -> Evidence:
+    """Without what is learned by heart, which must not cost a new layout its values."""
+    return {name: each for name, each in evidence.items() if not name.startswith("known")}
+
+
+def weigh(decoded: dict[str, Decoded], tokens: Tokens, known: Set[int]) -> dict[str, Finding]:
+    """Give the evidence for each candidate of one document. `known` are hashes of values."""
     strongest: dict[str, float] = {}
     for each in (each for found in decoded.values() for each in found.candidates):
         key = each.read.key
@@ -60,11 +72,35 @@ def weigh(decoded: dict[str, Decoded], tokens: Tokens) -> dict[str, Finding]:
                 # Whether another field has a stronger claim to the same value.
                 "claimed": strongest[each.read.key] > each.odds,
                 f"field/{name}": 1.0,
+                "odds": squash(each.odds) / 2,
+                "next_odds": squash(max(next_odds, -SOFT_LIMIT)) / 2,
+                **_shape_evidence(name, tokens, each.read.span),
+                **_known_evidence(name, tokens, each, known),
                 **_ocr_evidence(name, tokens.confidences(each.read.span)),
             }
             weighed.append(Weighed(each, evidence))
         findings[name] = Finding(weighed, rival, next_odds)
     return findings
+
+
+def _shape_evidence(field: str, tokens: Tokens, span: Span) -> Evidence:
+    """Most wrong values are in the right place, with a word too many or too few."""
+    segments, (start, stop) = tokens.segments, span
+    return {
+        f"log_tokens/{field}": math.log(stop - start),
+        f"starts_segment/{field}": not start or bool(segments[start - 1] != segments[start]),
+        f"ends_segment/{field}": stop == len(tokens) or bool(segments[stop] != segments[stop - 1]),
+        "several_segments": bool(segments[start] != segments[stop - 1]),
+    }
+
+
+def _known_evidence(field: str, tokens: Tokens, candidate: Candidate, known: Set[int]) -> Evidence:
+    """The words before it, which tell its layout, and whether labels have had this very value."""
+    words = words_before(tokens, candidate.read.span.start)
+    evidence = {f"known_caption/{field}/{hashed(' '.join(words[-n:]))}": 1.0 for n in (1, 2)}
+    if value_hash(field, candidate.read.key) in known:
+        evidence |= {"known_value": 1.0, f"known_value/{field}": 1.0}
+    return evidence
 
 
 def _ocr_evidence(field: str, confidences: list[float]) -> Evidence:

@@ -46,18 +46,25 @@ class Extractor(Model):
         return self.record(reading, tokens, self.judge.answers(self.schema, findings, tokens))
 
     def decode(self, scores: Iterable[tuple[np.ndarray, Window]], tokens: Tokens) -> Findings:
-        return weigh(decode(scores, tokens, self.schema, self.chains), tokens)
+        return weigh(
+            decode(scores, tokens, self.schema, self.chains), tokens, self.judge.known_values
+        )
 
     def record(self, reading: Reading, tokens: Tokens, answers: dict[str, Answer]) -> Extraction:
         reasons = self.judge.reasons(reading.document, answers)
         # A confidence holds only for the kind of document that it was measured on.
         unfamiliar = any(reason.code == "unfamiliar" for reason in reasons)
+
+        def doubted(answer: Answer, given: Given) -> bool:
+            unsure = self.judge.values.needs_review(given.confidence)
+            return unsure or unfamiliar or bool(answer.objections)
+
         return Extraction(
             file=reading.source.name,
             pages=len(reading.document.pages),
             fields={
                 name: [
-                    self._value(tokens, each, unfamiliar or bool(answer.objections))
+                    self._value(tokens, each, bool(reasons) and doubted(answer, each))
                     for each in answer.values
                 ]
                 for name, answer in answers.items()
@@ -67,7 +74,7 @@ class Extractor(Model):
             reasons=reasons,
         )
 
-    def _value(self, tokens: Tokens, given: Given, doubted: bool) -> Value:
+    def _value(self, tokens: Tokens, given: Given, review: bool) -> Value:
         read = given.candidate.read
         first, *rest = (
             Place(page=page, boxes=[Box(*(round(side, 4) for side in box)) for box in boxes])
@@ -79,14 +86,14 @@ class Extractor(Model):
             currency=read.currency,
             currency_code=read.currency_code,
             confidence=given.confidence,
-            review=doubted or self.judge.values.needs_review(given.confidence),
+            review=review,
             page=first.page,
             boxes=first.boxes,
             continued=rest or None,
         )
 
     def manifest(self) -> Manifest:
-        return {**self.schema.model_dump(mode="json"), "judge": self.judge.model_dump()}
+        return {**self.schema.model_dump(mode="json"), "judge": self.judge.model_dump(mode="json")}
 
     def restore(self, manifest: Manifest) -> None:
         self.judge = Judge(**manifest["judge"])

@@ -27,8 +27,8 @@ from docgraph.records import Reason, ReasonCode
 
 # The least chance at which a value is given. The best is half the F1, which is 0.7 on hard data.
 LEAST_CHANCE = 0.35
-# Below this chance that nothing is missing, a field is named as a reason by itself.
-LEAST_COMPLETE = 0.9
+# No record passes with a value, or an absence, that is less sure than this.
+LEAST_IN_RECORD = 0.9
 
 Findings = dict[str, Finding]
 
@@ -57,8 +57,11 @@ class Answer(NamedTuple):
         return values if self.complete is None else values * self.complete
 
 
-def document_confidence(answers: dict[str, Answer]) -> float:
-    return round(math.prod(answer.confidence for answer in answers.values()), 4)
+def record_confidence(answers: dict[str, Answer]) -> float:
+    """The chance that all is right; but 0 if one part is too unsure for the others to carry it."""
+    parts = [each.confidence for answer in answers.values() for each in answer.values]
+    parts += [answer.complete for answer in answers.values() if answer.complete is not None]
+    return round(math.prod(parts), 4) if min(parts, default=1) >= LEAST_IN_RECORD else 0
 
 
 class Judge(BaseModel):
@@ -78,6 +81,8 @@ class Judge(BaseModel):
     captions: dict[str, list[int]] = {}
     # By field, the log odds from which another value is more than the usual runner-up.
     rival_odds: dict[str, float] = {}
+    # The hashes of the text values that several labelled documents have.
+    known_values: frozenset[int] = frozenset()
     values: Promise = Promise()
     documents: Promise = Promise()
     familiarity: Familiarity = Familiarity()
@@ -116,10 +121,12 @@ class Judge(BaseModel):
     def reasons(self, document: Document, answers: dict[str, Answer]) -> list[Reason]:
         """None at all promises that every value is right, and that none is missing."""
         reasons = document_reasons(document, self.familiarity)
-        for name, answer in answers.items():
-            reasons += [*answer.objections, *self._doubts(name, answer)]
-        confidence = document_confidence(answers)
-        if not reasons and self.documents.needs_review(confidence):
+        reasons += [each for answer in answers.values() for each in answer.objections]
+        confidence = record_confidence(answers)
+        if not (reasons or self.documents.needs_review(confidence)):
+            return []
+        reasons += [each for pair in answers.items() for each in self._doubts(*pair)]
+        if not reasons:
             weakest = min(answers, key=lambda name: answers[name].confidence)
             message = shortfall("The record as a whole", confidence, self.documents)
             code: ReasonCode = "doubtful" if answers[weakest].values else "missing"
@@ -129,12 +136,13 @@ class Judge(BaseModel):
         return reasons
 
     def _doubts(self, name: str, answer: Answer) -> Iterator[Reason]:
-        if answer.values and self.values.needs_review(least := answer.values[-1].confidence):
+        least = answer.values[-1].confidence if answer.values else 1
+        if answer.values and (self.values.needs_review(least) or least < LEAST_IN_RECORD):
             subject = f"A value of {name}" if answer.values[1:] else f"The {name}"
             yield Reason(
                 code="doubtful", field=name, message=shortfall(subject, least, self.values)
             )
-        if answer.complete is not None and answer.complete < LEAST_COMPLETE:
+        if answer.complete is not None and answer.complete < LEAST_IN_RECORD:
             message = f"There may be another {name}." if answer.values else f"No {name} was found."
             yield Reason(code="missing", field=name, message=message)
 

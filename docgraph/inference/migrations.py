@@ -81,7 +81,7 @@ def _confidence(manifest: dict[str, Any]) -> dict[str, Any]:
         "calibration": _named(names, weights),
         "values": promise,
         # Whole records were not measured, so one passes only if its own confidence says so.
-        "documents": {"threshold": promise["precision"]},
+        "documents": {"threshold": promise["threshold"] and max(promise.values())},
     }
     return {"judge": judge}
 

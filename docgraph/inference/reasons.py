@@ -25,4 +25,4 @@ def shortfall(subject: str, confidence: float, promise: Promise) -> str:
             f"{subject} has a confidence of {confidence:.3f}, but the model was checked on too few "
             "documents, or was too often wrong, to pass any unread."
         )
-    return f"{subject} has a confidence of {confidence:.4f}, under {promise.threshold:.4f}."
+    return f"{subject} has a confidence of only {confidence:.3f}."

@@ -13,7 +13,7 @@ from docgraph.errors import ConfigError
 from docgraph.fields.tokens import Tokens
 from docgraph.graphs.line_graph import LineGraphBuilder
 from docgraph.inference.calibration import Verdict
-from docgraph.inference.judgement import Findings
+from docgraph.inference.judgement import Findings, Judge
 from docgraph.inference.model import Reading
 from docgraph.nn.models import TorchExtractor, TorchModel
 from docgraph.nn.tagger import TaggerSettings
@@ -27,6 +27,7 @@ from docgraph.training.judging import (
     all_right,
     calibrated,
     fit_judge,
+    known_values,
     label_keys,
     value_verdicts,
 )
@@ -49,7 +50,7 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
         image_encoder: ImageEncoder | None = None,
         global_node: bool = True,
         network: TaggerSettings = TaggerSettings(),
-        document_precision: float = 0.95,
+        document_precision: float = 0.9,
         **kwargs: Any,
     ) -> None:
         """Graph attention with a global node, then a CRF.
@@ -64,13 +65,14 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
         super().__init__(**kwargs)
         self.builder = LineGraphBuilder(image_encoder, text_encoder, global_node=global_node)
         if not 0 < document_precision < 1:
-            raise ConfigError("model.document_precision is a share such as 0.95.")
+            raise ConfigError("model.document_precision is a share such as 0.9.")
         network.check(self.builder)
         self.settings, self.document_precision = network, document_precision
 
     def start(self, data: ExtractionData) -> None:
         reset_seed()
         self.adopt(TorchExtractor(data.reader, self.builder, self.settings, data.schema))
+        self.model.judge = Judge(known_values=known_values(self.model.schema, data.whole))
         self.model.network.count_words(graphs_of(data.items["train"]))
 
     def prepare_test(self, data: ExtractionData, run: RunFolder) -> None:

@@ -8,10 +8,11 @@ from dataclasses import replace
 import torch
 
 from docgraph.graphs.line_graph import LineGraph
+from docgraph.inference.judgement import Judge
 from docgraph.nn.models import TorchExtractor
 from docgraph.training.batches import graphs_of, shuffled_batches
 from docgraph.training.extraction_data import ExtractionData, ExtractionItem
-from docgraph.training.judging import Trial
+from docgraph.training.judging import Trial, known_values
 from docgraph.training.optimiser import Schedule, make_optimiser
 from docgraph.training.targets import tagger_loss
 
@@ -33,6 +34,7 @@ def fold_trials(
     torch.manual_seed(min(fold))
     settings = replace(model.network.settings, members=1)
     stand_in = TorchExtractor(model.reader, model.builder, settings, model.schema)
+    stand_in.judge = Judge(known_values=known_values(model.schema, others))
     stand_in.network.to(model.device)
     _train(stand_in, [part for item in others for part in data.parts(item)], data, schedule, steps)
     items = [item for item in data.whole + data.whole_by_ocr if item.position in held_out]

@@ -1,6 +1,7 @@
 """Fitting an extractor's Judge to its predictions on documents that it did not train on."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,10 +15,12 @@ from docgraph.inference.evidence import (
     PRIOR_ABSENCE,
     PRIOR_CALIBRATION,
     PRIOR_SELECTION,
+    about_place,
     absence_evidence,
+    value_hash,
 )
 from docgraph.inference.familiarity import Familiarity, vocabulary
-from docgraph.inference.judgement import Answer, Findings, Judge, document_confidence
+from docgraph.inference.judgement import Answer, Findings, Judge, record_confidence
 from docgraph.inference.reasons import document_reasons
 from docgraph.storage.shelf import Mapped, spread
 from docgraph.training.extraction_data import ExtractionItem
@@ -58,12 +61,23 @@ def calibrated(judge: Judge, verdicts: Sequence[Verdict]) -> Judge:
     """With the two regressions that decide which values are given, and how surely."""
     known = [each for each in verdicts if each.in_place is not None]
     selection = PRIOR_SELECTION.fitted(
-        [each.evidence for each in known], [bool(each.in_place) for each in known]
+        [about_place(each.evidence) for each in known], [bool(each.in_place) for each in known]
     )
     calibration = PRIOR_CALIBRATION.fitted(
         [each.evidence for each in verdicts], [each.right for each in verdicts]
     )
     return judge.model_copy(update={"selection": selection, "calibration": calibration})
+
+
+def known_values(schema: Schema, items: Iterable[ExtractionItem]) -> frozenset[int]:
+    holders = Counter(
+        value_hash(field.name, key)
+        for item in items
+        for field in schema.fields
+        if field.type == "text"
+        for key in set(map(field.label_key, item.example.values.get(field.name, ())))
+    )
+    return frozenset(value for value, count in holders.items() if count > 1)
 
 
 def fit_judge(
@@ -81,6 +95,7 @@ def fit_judge(
             field.name: sum(item.example.values.get(field.name) == () for item in labelled)
             for field in schema.fields
         },
+        known_values=known_values(schema, labelled),
         captions=_captions(schema, labelled),
         rival_odds={field.name: _rival_odds(field, sample) for field in schema.fields},
         familiarity=Familiarity.of(
@@ -168,10 +183,9 @@ def _rated_document(judge: Judge, schema: Schema, trial: Trial) -> Rated:
         label_keys(schema, item.example.values, item.tokens),
     )
     doubted = document_reasons(item.reading.document, judge.familiarity) or any(
-        answer.objections or any(judge.values.needs_review(sure) for _, sure in answer.values)
-        for answer in answers.values()
+        answer.objections for answer in answers.values()
     )
     # A doubted document ranks last. It still shows that its way of reading was tried.
     if doubted or not wanted:
         return Rated(0, False, not item.scored)
-    return Rated(document_confidence(answers), all_right(answers, wanted), not item.scored)
+    return Rated(record_confidence(answers), all_right(answers, wanted), not item.scored)
