@@ -21,7 +21,7 @@ from tests.drawing import page_of_lines, reading_of, write_pdf
 def run(docgraph, contracts, tmp_path_factory):
     """Too few documents validate to promise anything, so it takes cross-validation."""
     folder = tmp_path_factory.mktemp("runs") / "reviewing"
-    network = "{members: 1, width: 48, graph_width: 32, graph_layers: 1, crf: false}"
+    network = "{members: 1, width: 48, graph_width: 32, graph_layers: 1}"
     docgraph(
         *("fit", "--config=kie.yaml", "--data.root", contracts, "--run_dir", folder),
         *(f"--model.network={network}", "--model.schedule.learning_rate=0.01"),
