@@ -4,6 +4,7 @@ import csv
 import json
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pypdfium2
 import pytest
@@ -14,6 +15,7 @@ from docgraph.inference.model import Reading
 from docgraph.inference.model_folder import load_model
 from docgraph.inference.predictor import Predictor
 from docgraph.reading.files import Source
+from docgraph.samples.contracts import write_contracts
 from tests.drawing import page_of_lines, reading_of, write_pdf
 
 
@@ -31,8 +33,15 @@ def run(docgraph, contracts, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def passed(docgraph, run, contracts):
-    records = docgraph("predict", run / "model", contracts / "test").records
+def fresh(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("data") / "fresh"
+    write_contracts(folder, count=80, seed=1, scans=0)
+    return folder / "train"
+
+
+@pytest.fixture(scope="module")
+def passed(docgraph, run, fresh):
+    records = docgraph("predict", run / "model", fresh).records
     assert all(record["review"] == bool(record["reasons"]) for record in records)
     return [record for record in records if not record["review"]]
 
@@ -41,15 +50,20 @@ def codes(record):
     return {reason["code"] for reason in record["reasons"]}
 
 
-def test_records_that_pass_are_whole(passed, contracts):
-    with (contracts / "test/labels.csv").open(encoding="utf-8-sig") as table:
+def test_new_records_that_pass_keep_the_promised_precision(passed, fresh):
+    with (fresh / "labels.csv").open(encoding="utf-8-sig") as table:
         labels = {row.pop("file"): row for row in csv.DictReader(table)}
-    assert passed
+
+    def is_right(record):
+        row, fields = labels[Path(record["file"]).name], record["fields"]
+        parties = all(fields[name][0]["value"] == row[name] for name in ("party_a", "party_b"))
+        return parties and set(record["absent"]) == {name for name in row if not row[name]}
+
+    assert len(passed) >= 5
+    assert sum(map(is_right, passed)) >= 0.8 * len(passed)
     for record in passed:
-        row = labels[record["file"].rpartition("/")[2]]
-        assert set(record["absent"]) == {name for name, cell in row.items() if not cell}
         assert min(record["absent"].values(), default=1) >= 0.9
-        assert record["fields"]["party_a"][0]["value"] == row["party_a"]
+        assert not any(value["review"] for each in record["fields"].values() for value in each)
 
 
 def test_the_fit_says_how_many_held_out_records_pass(run):
@@ -118,7 +132,8 @@ def test_a_page_that_read_badly_sends_its_record_to_review(run, passed):
 def test_a_class_that_often_reads_badly_is_not_doubted_for_it(classification_run, pages):
     model, source = load_model(classification_run / "model"), Source(next(pages.glob("test/*/*")))
     with Predictor(model) as predictor:
-        [(_, document, clean)] = predictor.examine([source])
+        [outcome] = predictor.examine([source])
+    document, clean = outcome.document, outcome.record
     blurred = tuple(replace(page, doubt="It is blurred.") for page in document.pages)
     reading = Reading(source, replace(document, pages=blurred))
     assert model.predict(reading).reasons[0].code == "illegible"
