@@ -118,7 +118,7 @@ def decoding(materials: Materials) -> None:
         scores = [(emissions[:, slice(*each.seen)], each) for each in windows(len(tokens))]
         if (found := len(decode(scores, tokens, schema, chains)["number"].candidates)) != count:
             sys.exit(f"{found} of {count} values were decoded.")
-        return usual_seconds(lambda: weigh(decode(scores, tokens, schema, chains), tokens))
+        return usual_seconds(lambda: weigh(decode(scores, tokens, schema, chains), tokens, set()))
 
     few = materials.size(500, 50)
     compare(f"Decoding {10 * few} values", time_for(10 * few), f"{few} values", time_for(few))
