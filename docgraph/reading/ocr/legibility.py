@@ -70,7 +70,7 @@ def sighting(
     is_sure = bool(printed) and statistics.fmean(sureness[index] for index in printed) >= _SURE
     if length < 1.5 * height or _RULE.fullmatch(text):
         return Sighting(quad, text, is_sure, letters=0.0)
-    crop = cut_out(grey, quad, smooth=False)
+    crop = cut_out(grey, quad)
     unread, clarity, contrast = lettering(crop)
     letters = int(unread.sum()) / height
     for index in printed:

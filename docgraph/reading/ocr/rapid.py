@@ -23,7 +23,7 @@ class RapidOcr(OcrEngine):
     """Reads Chinese, Japanese and languages in Latin letters, on one thread.
 
     Args:
-        megapixels: The size at which lines are looked for. Small print is looked at again, larger.
+        megapixels: The largest size of the first look for lines. Small print gets a closer one.
         least_confidence: A line that is read with less confidence is taken for no text.
         straighten: Whether to turn sideways, upside-down and skewed pages upright.
     """

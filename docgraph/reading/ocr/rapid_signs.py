@@ -128,7 +128,8 @@ def likeliest(marks: list[Mark]) -> Line:
     if not any(_CJK_LETTER.match(mark.sign) for mark in marks):
         marks = [_narrowed(mark) for mark in marks]
     signs = [mark.sign for mark in marks]
-    text, sureness, places = "", [], []
+    sureness: list[float] = []
+    text, places = "", []
     for index, mark in enumerate(marks):
         if mark.chances[signs[index]] < _SETTLED:
             after = "".join(signs[index + 1 : index + _NEIGHBOURS])
