@@ -3,7 +3,8 @@
 #
 #   sbatch cluster/predict.sbatch OUT RUN/model PATH...
 #
-# Task 3 of 16 writes OUT/part-3-of-16.jsonl, which appears only once it is whole.
+# Task 3 of 16 writes OUT/part-3-of-16.jsonl, which appears only once it is whole. A task that
+# is requeued, or submitted again, goes on from where it stopped.
 #SBATCH --job-name=docgraph-predict
 #SBATCH --array=1-16
 #SBATCH --ntasks=1
@@ -26,17 +27,18 @@ fi
 
 export OMP_NUM_THREADS=$SLURM_CPUS_PER_TASK
 mkdir -p -- "$1"
-part="$1/part-$SLURM_ARRAY_TASK_ID-of-$SLURM_ARRAY_TASK_COUNT.jsonl"
+name="part-$SLURM_ARRAY_TASK_ID-of-$SLURM_ARRAY_TASK_COUNT"
+part="$1/$name" hidden="$1/.$name.jsonl"
 shift
-rm -f -- "$part" "${part%.jsonl}.with-errors.jsonl"
+rm -f -- "$part.jsonl" "$part.with-errors.jsonl" "$hidden"
 
 status=0
-docgraph predict "$@" --shard="$SLURM_ARRAY_TASK_ID/$SLURM_ARRAY_TASK_COUNT" >"$part.partial" ||
+docgraph predict "$@" --shard="$SLURM_ARRAY_TASK_ID/$SLURM_ARRAY_TASK_COUNT" --out="$hidden" ||
     status=$?
 # Status 1 means that some files could not be read, and their records say why. A Python program
-# that crashes ends with 1 too, so only a part that ended with 0 gets the plain name.
+# that crashes ends with 1 too, but leaves no file.
 case $status in
-    0) mv -- "$part.partial" "$part" ;;
-    1) mv -- "$part.partial" "${part%.jsonl}.with-errors.jsonl" ;;
+    0) mv -- "$hidden" "$part.jsonl" ;;
+    1) [[ ! -e $hidden ]] || mv -- "$hidden" "$part.with-errors.jsonl" ;;
 esac
 exit "$status"

@@ -83,10 +83,18 @@ def test_the_array_script_names_its_shard(script):
 
 
 @pytest.mark.parametrize(
-    ("status", "suffix"), [(0, ".jsonl"), (1, ".with-errors.jsonl"), (143, ".jsonl.partial")]
+    ("status", "finishes", "names"),
+    [
+        (0, True, ["part-3-of-4.jsonl"]),
+        (1, True, ["part-3-of-4.with-errors.jsonl"]),
+        (1, False, []),
+        (143, False, []),
+    ],
 )
-def test_the_predict_script_names_a_part_by_how_it_ended(script, tmp_path, status, suffix):
-    assert script("predict.sbatch", "out", "model", "a b", STATUS=str(status)) == (status, [])
-    [part] = (tmp_path / "out").iterdir()
-    assert part.name == f"part-3-of-4{suffix}"
-    assert part.read_text().splitlines() == ["predict", "model", "a b", "--shard=3/4"]
+def test_the_predict_script_names_a_part_by_how_it_ended(script, tmp_path, status, finishes, names):
+    if finishes:
+        program = tmp_path / "docgraph"
+        program.write_text(program.read_text().replace("exit", 'touch "${5#--out=}"\nexit'))
+    line = ["predict", "model", "a b", "--shard=3/4", "--out=out/.part-3-of-4.jsonl"]
+    assert script("predict.sbatch", "out", "model", "a b", STATUS=str(status)) == (status, line)
+    assert [part.name for part in (tmp_path / "out").iterdir()] == names
