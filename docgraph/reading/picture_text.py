@@ -12,6 +12,7 @@ from rapidfuzz import fuzz
 
 from docgraph.document import Box, Page, Segment
 from docgraph.errors import DocgraphError
+from docgraph.formats.pdf.asides import CENTRAL
 from docgraph.formats.pdf.cutouts import LARGE_PICTURES, Cutout
 from docgraph.formats.pdf.frame import moved, turning
 from docgraph.formats.pdf.layer import TextLayer
@@ -23,6 +24,8 @@ from docgraph.reading.ocr.base import OcrEngine, Recognition
 _FEWEST_LETTERS, _LEAST_CONFIDENCE = 2, 0.8
 # In degrees.
 _LEVEL = 5
+# A watermark is this many times as tall as a line. OCR boxes the ink, and a text layer the font.
+_TALLER = 1.6
 _MOST_REMEMBERED = 256
 # A sender's logo is the same on each page and in each file.
 _remembered: OrderedDict[object, Recognition] = OrderedDict()
@@ -46,7 +49,8 @@ def with_cutouts(layer: TextLayer, engine: OcrEngine, language: str) -> Page:
             if not _repeats(part, layer.segments + layer.asides):
                 # A watermark or a stamp lies across the text.
                 across = any(_shared(other.box, part.box) for other in layer.segments)
-                (segments if level and not across else asides).append(part)
+                apart = across or not level or _dwarfs(part.box, layer.segments)
+                (asides if apart else segments).append(part)
     return Page(*layer.size, arrange(segments) + _alone(asides), turn=layer.turn, doubt=doubt)
 
 
@@ -58,7 +62,11 @@ def with_scan(layer: TextLayer, seen: Page) -> Page:
         more = [part for part in seen.segments if not _covered(part.box, layer.segments)]
         if not more:
             return replace(page, doubt=layer.doubt or (seen.doubt if layer.pictures else None))
-        return replace(seen, lines=arrange(layer.segments + more) + asides)
+        # Where the scan has most of the text, the layer is only what was typed into it.
+        body = layer.segments if len(more) < len(layer.segments) else []
+        marks = [part for part in more if _dwarfs(part.box, body)]
+        rest = [part for part in more if part not in marks]
+        return replace(seen, lines=arrange(layer.segments + rest) + asides + _alone(marks))
     if not seen.lines:
         return replace(page, doubt=seen.doubt or layer.doubt)
     move = _turner(seen.turn - layer.turn, layer.size, (seen.width, seen.height))
@@ -87,6 +95,17 @@ def _is_writing(segment: Segment) -> bool:
     sure = [word.confidence for word in segment.words if word.confidence is not None]
     letters = sum(map(str.isalnum, segment.text))
     return letters >= _FEWEST_LETTERS and max(sure, default=1.0) >= _LEAST_CONFIDENCE
+
+
+def _dwarfs(box: Box, body: list[Segment]) -> bool:
+    """Whether it is a watermark: far taller than the text beside it, and no letterhead."""
+    level = [part.box.height for part in body if _overlap(part.box, box)]
+    central = abs((box.top + box.bottom) / 2 - 0.5) < CENTRAL
+    return central and bool(level) and box.height > _TALLER * min(level)
+
+
+def _overlap(box: Box, other: Box) -> bool:
+    return box.top < other.bottom and other.top < box.bottom
 
 
 def _placed(segment: Segment, found: Recognition, cutout: Cutout) -> Segment:

@@ -110,6 +110,18 @@ def test_a_picture_across_the_text_stays_out_of_its_lines(tmp_path):
     assert below_body(write_pdf(tmp_path / "a.pdf", [draw])) == ["Last", "DUPLICATE"]
 
 
+@pytest.mark.parametrize("size", [(136, 100), (150, 110)], ids=["cut out", "read as a scan"])
+def test_a_large_picture_beside_a_line_stays_out_of_it(tmp_path, size):
+    def draw(canvas):
+        canvas.drawImage(ImageReader(scan(["COPY"], (110, 80))), 120, 80, *size)
+        draw_body(canvas)
+        for row in range(3):
+            canvas.drawString(40, 150 - 14 * row, f"Row {row}")
+
+    lines = below_body(write_pdf(tmp_path / "a.pdf", [draw]))
+    assert lines == ["Row 0", "Row 1", "Row 2", "COPY"]
+
+
 def draw_logo(canvas):
     draw_body(canvas)
     canvas.drawImage(ImageReader(scan()), 40, 100, 60, 30)

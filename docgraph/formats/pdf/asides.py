@@ -19,6 +19,8 @@ _SKEW = 8.0
 _MARGIN = 0.1
 # A watermark is this many times the size of the body's text, or is printed this many times.
 _LARGE, _TILED = 2.2, 4
+# The share of the page's height, each side of its middle, in which large text is no heading.
+CENTRAL = 0.3
 # In points: smaller text is not large, however small the rest is.
 _LEAST_SIZE = 20
 
@@ -135,7 +137,7 @@ def _watermarks(drawings: Drawings, rows: np.ndarray) -> np.ndarray:
     if large.any():
         frame = Frame(drawings.page)
         middles = frame.place(bounds)[:, 1::2].mean(axis=1) / frame.height
-        marks |= large & pale & (np.abs(middles - 0.5) < 0.3)
+        marks |= large & pale & (np.abs(middles - 0.5) < CENTRAL)
     if not marks.any():
         return marks
     # Its other tiles and letters, which may have missed the text.
