@@ -3,11 +3,12 @@
 from decimal import Decimal
 from typing import NamedTuple
 
+from docgraph.fields.context.calendars import may_be_of_another_calendar, with_era
 from docgraph.fields.context.choice import Choice, Signs, amount_signs, choose, date_signs
 from docgraph.fields.context.clues import clues_of
 from docgraph.fields.context.extent import Stretch, whole_amount, whole_digits, without_footnote
 from docgraph.fields.context.signs import restates, with_sign
-from docgraph.fields.context.units import unit_of
+from docgraph.fields.context.units import may_be_crores, unit_of
 from docgraph.fields.conventions import apply_conventions
 from docgraph.fields.schema import Field
 from docgraph.fields.text import plain
@@ -34,10 +35,14 @@ def read_value(field: Field, tokens: Tokens, span: Span) -> InContext:
         return _read_amount(field, tokens, span)
     clues = clues_of(tokens)
     stretch = whole_digits(clues, stretch_of(tokens, span))
-    span = span_over(tokens, stretch if field.type == "text" else without_footnote(clues, stretch))
+    if field.type != "text":
+        stretch = without_footnote(clues, stretch)
+    span = span_over(tokens, with_era(clues, stretch) if field.type == "date" else stretch)
     text = tokens.printed(span)
     if field.type == "date" and (choice := _choose_date(field, tokens, span)):
         doubt = _doubt(text, *choice, "the document does not show which")
+        if may_be_of_another_calendar(clues, stretch):
+            doubt = f"{text} may be of another calendar, and then does not mean {choice.value}."
         return InContext(span, text, choice.value, field.key(choice.value, text), doubt=doubt)
     value = field.read(text)
     return InContext(span, text, value, field.key(value, text))
@@ -113,6 +118,8 @@ def _read_amount(field: Field, tokens: Tokens, tagged: Span) -> InContext:
         doubt = _doubt(text, value, finished(choice.rival), "the document does not show which")
     elif unsure_sign:
         doubt = _doubt(text, value, value.lstrip("-"), "its sign may be punctuation")
+    elif may_be_crores(clues, stretch):
+        doubt = _doubt(text, value, finished(choice.value, 7), "Cr is credit, or crore")
     elif unit and unit.unsure:
         doubt = _doubt(text, value, finished(choice.value, 0), "its unit is on an earlier page")
     code = clues.currency_code(codes)
@@ -129,7 +136,7 @@ def _amount_span(field: Field, tokens: Tokens, tagged: Span) -> tuple[Span, bool
     span = span_over(tokens, (start, stop))
     amount = parse_amount(tokens.printed(span))
     if amount is None or amount.value <= 0:
-        return span, False
+        return span, bool(amount) and clues.simple.endswith(" -", start, stop)
     signed = with_sign(clues, stretch_of(tokens, span))
     wider = span_over(tokens, signed.stretch)
     return (wider, signed.unsure) if parse_amount(tokens.printed(wider)) else (span, False)

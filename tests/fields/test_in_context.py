@@ -65,6 +65,11 @@ WHOLE = {
     "Preis ‹500› TEUR": "500000",
     "金额‹2,986.25›万元": "29862500",
     "金额1亿‹2000万元›": "120000000",
+    "Total ‹450›만원": "4500000",
+    "Jumlah Rp ‹45› juta": "45000000",
+    "Razem (w tys. zł): ‹450›": "450000",
+    "Totaal (x € 1.000): ‹450›": "450000",
+    "합계 (단위: 천원) ‹450›": "450000",
     "Total 18 ‹400› Ft": "18400",
     "Total ‹48› 210,00": "48210.00",
     "Total: 1 ‹209.00›": "1209.00",
@@ -262,3 +267,33 @@ def test_a_doubt_names_both_readings(read):
 def test_a_currency_has_a_code_where_the_page_settles_it(read, page, printed, code):
     found = read("amount", page)
     assert (found.currency, found.currency_code) == (printed, code)
+
+
+@pytest.mark.parametrize(
+    ("kind", "page", "value", "doubted"),
+    [
+        ("date", "発行日 令和‹6年3月14日›", "2024-03-14", False),
+        ("date", "発行日 平成‹30年3月14日›", "2018-03-14", False),
+        ("date", "民國‹99年3月14日›", "2010-03-14", False),
+        ("date", "お支払い R‹06.03.14›", "2024-03-14", False),
+        ("date", "Counter ‹16.03.14›", "2014-03-16", False),
+        ("date", "Till R‹16.03.14›", "2014-03-16", False),
+        ("date", "Miti ‹2080-11-14›", "2080-11-14", True),
+        ("date", "Date ‹14/03/2016› E.C.", "2016-03-14", True),
+        ("date", "Date ‹24/09/45› هـ", "2045-09-24", True),
+        ("date", "Date ‹14/03/2016› EC-Karte", "2016-03-14", False),
+        ("date", "Date ‹14/03/2016›   AH", "2016-03-14", False),
+        ("date", "Until ‹31/12/2099›", "2099-12-31", False),
+        ("amount", "Prix ‹12›€50", "12.50", False),
+        ("amount", "Prix 1.209€‹50›", "1209.50", False),
+        ("amount", "Summe ‹420,00› € -", "-420.00", True),
+        ("amount", "Total ‹420.00› -", "-420.00", True),
+        ("amount", "Total ‹420.00 -›", "-420.00", True),
+        ("amount", "Total ‹420.00›   -", "420.00", False),
+        ("amount", "Value ₹ ‹12.5› Cr", "12.5", True),
+        ("amount", "Balance ₹ ‹12,500.00› Cr", "12500.00", False),
+    ],
+)
+def test_a_local_custom_beside_a_value_is_applied_or_doubted(read, kind, page, value, doubted):
+    found = read(kind, page)
+    assert (found.value, bool(found.doubt)) == (value, doubted)

@@ -4,7 +4,7 @@ import regex
 
 from docgraph.fields.context.clues import Clues
 from docgraph.fields.text import CJK, RAISED
-from docgraph.fields.values.amounts import LONGEST_NUMBER, find_numbers
+from docgraph.fields.values.amounts import EUROS_AND_CENTS, LONGEST_NUMBER, find_numbers
 from docgraph.fields.values.currencies import MASK
 from docgraph.fields.values.numerals import CHINESE_NUMERAL, digits_value
 
@@ -44,6 +44,10 @@ def whole_digits(clues: Clues, stretch: Stretch, dates_too: bool = False) -> Str
 def whole_amount(clues: Clues, stretch: Stretch, spaces_group: bool) -> Stretch:
     """Widen a stretch to the whole of each number that it touches, with its multiplier."""
     start, stop = whole_digits(clues, stretch, dates_too=True)
+    near = max(start - LONGEST_NUMBER, 0), stop + LONGEST_NUMBER
+    for price in EUROS_AND_CENTS.finditer(clues.simple, *near):
+        if price.start() < stop and start < price.end():
+            start, stop = min(start, price.start()), max(stop, price.end())
     text = clues.masked
     for first, last, _ in find_numbers(text, stretch):
         if start <= first and last <= stop:

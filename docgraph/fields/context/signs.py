@@ -15,6 +15,8 @@ _CURRENCY = rf"(?:{MASK}++(?: {MASK}++)?)"
 # All are matched in plain, masked text that has its line breaks.
 _DASH_BEFORE = regex.compile(rf"(?r)(?P<dash>[-△▲负])(?P<gap> ?)(?:{_CURRENCY}\s?)?\Z")
 _DASH_AFTER = regex.compile(rf"(?: ?{_CURRENCY})?-(?![-\w{MASK}.]| {MASK}* ?\d)")
+_LONE_DASH_AFTER = regex.compile(rf"(?: ?{_CURRENCY})? -(?=\n|\Z)")
+_ENDS_IN_CENTS = regex.compile(rf"(?r)[.,]\d\d(?: ?{_CURRENCY})?\Z")
 _DEBIT = regex.compile(rf"(?: ?{_CURRENCY})?(?: ?dr\b|\ndr\.?(?=\n|\Z))")
 _NAME = regex.compile(r"\.? \p{Lu}\p{L}")  # Dr Pepper
 _OPENING = regex.compile(rf"(?r)\( ?(?:{_CURRENCY}\s?)?\Z")
@@ -55,6 +57,8 @@ def with_sign(clues: Clues, stretch: Stretch, generous: bool = False) -> Signed:
             return Signed((at, stop), unsure=not sure)
     if mark := _DASH_AFTER.match(after):
         return Signed((start, stop + mark.end()))
+    if (mark := _LONE_DASH_AFTER.match(after)) and _ENDS_IN_CENTS.search(clues.masked, *stretch):
+        return Signed((start, stop + mark.end()), unsure=True)
     if (mark := _DEBIT.match(after)) and (
         generous or not _NAME.match(clues.text, stop + mark.end())
     ):

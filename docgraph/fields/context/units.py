@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import regex
 
 from docgraph.document import Box
-from docgraph.fields.context.clues import clues_of
+from docgraph.fields.context.clues import Clues, clues_of
 from docgraph.fields.context.extent import Stretch
 from docgraph.fields.text import CJK
 from docgraph.fields.tokens import Span, Tokens
@@ -23,8 +23,8 @@ _MOST_TRIED = 40
 # More than a table has columns, or a heading lines.
 _NEARBY = 24
 _NOTE = regex.compile(
-    rf"^\(?(?:in|en|em|в)\b|\b(?:amounts|figures|values|expressed|stated|angaben|beträge|montants"
-    rf"|importes|cifras|importi)\b|[单單]位|^\(?{MASK}{{4,}} in\b"
+    rf"^\(?(?:in|en|em|в|w)\b|\b(?:amounts|figures|values|expressed|stated|angaben|beträge|montants"
+    rf"|importes|cifras|importi)\b|[单單]位|단위|^\(?{MASK}{{4,}} in\b"
 )
 _EVERYWHERE = regex.compile(r"\b(?:all|alle|tous|todos|todas|tutti)\b")
 _PROSE = regex.compile(rf"(?:\p{{L}}+[,.]? ){{9}}|[{CJK}][,。;].*[{CJK}]{{8}}|[{CJK}]{{4}}。")
@@ -32,6 +32,7 @@ _FIGURES = regex.compile(rf"[-+(){MASK}\d.,'’ %]+")
 _YEAR = regex.compile(r"(?:19|20)\d\d")
 _NOT_SCALED = regex.compile(r"\bper (?:share|unit)|\bje aktie|每股")
 _LEADS_TO_AMOUNT = regex.compile(r"(?:[^\p{L}\d]*+\p{L}++){0,3}[^\p{L}\d]*+")
+_RUPEES_CR = regex.compile(r"(?:₹|\b(?:rs\.?|inr)) ?(?P<figures>\d{1,3}(?:\.\d\d?)?) ?crs?\b")
 
 
 class Unit(NamedTuple):
@@ -48,7 +49,9 @@ def _marker() -> regex.Pattern[str]:
     free = rf"(?<![\d{MASK}][ .,]?|{CHINESE_NUMERAL} ?|[a-z]\b(?<=illion|thousand) )"
     return regex.compile(
         rf"(?:{free}{MASK}++ ?['’‘]?|(?<![\d.,])['’‘]|\()(?P<word>000)s?\b(?![.,]?\d)"
-        rf"|(?:\b(?:in|en|em|в) |[,(] ?|{free}{MASK}++ ?)(?P<word>{words}|(?<=en )miles|milhares)\b"
+        rf"|\([x×] ?(?:{MASK}++ ?1[.,]?(?P<word>000)|1[.,]?(?P<word>000) ?{MASK}++)\)"
+        rf"|(?:\b(?:in|en|em|в|w) |[,(] ?|단위 ?: ?|{free}{MASK}++ ?)"
+        rf"(?P<word>{words}|(?<=en )miles|milhares)\b"
         rf"(?! (?:of|de|di|von) (?!{MASK}))"
         rf"|{free}{MASK}++ ?['’]?(?P<word>{letters})\b(?=\)| ?$)"
         rf"|(?<=[(/]|[单單]位:? ?|[单單]位:? ?{MASK}+ ?|\({MASK}+ ?)"
@@ -104,6 +107,12 @@ _UNITS: WeakKeyDictionary[Tokens, _Units] = WeakKeyDictionary()
 
 def has_units(tokens: Tokens) -> bool:
     return bool(_units_of(tokens).units)
+
+
+def may_be_crores(clues: Clues, stretch: Stretch) -> bool:
+    start, stop = stretch
+    nearby = _RUPEES_CR.finditer(clues.simple, max(start - 5, 0), stop + 5)
+    return any(start <= match.start("figures") < stop for match in nearby)
 
 
 def _units_of(tokens: Tokens) -> _Units:

@@ -30,11 +30,13 @@ LONGEST_NUMBER = 48  # characters
 SCALE_WORDS = {
     word: power
     for power, words in {
-        3: "thousand thousands tsd tausend milliers migliaia tys тыс тис",
+        3: "thousand thousands tsd tausend milliers migliaia tys тыс тис ribu 천",
+        4: "만",
         5: "lakh lakhs lac lacs",
-        6: "million millions millionen millones milhões milioni miljoen mio mln mn млн",
-        7: "crore crores",
-        9: "billion billions milliard milliards milliarden miliardi miljard mrd mld bn млрд",
+        6: "million millions millionen millones milhões milioni miljoen mio mln mn млн juta 백만",
+        7: "crore crores 천만",
+        8: "억",
+        9: "billion billions milliard milliards milliarden miliardi miljard miliar mrd mld bn млрд",
         12: "trillion",
     }.items()
     for word in words.split()
@@ -68,6 +70,8 @@ _THREE_PLACES = regex.compile(r"[.,] ?\d{3}")
 _CHINESE_UNIT = regex.compile(CHINESE_UNIT)
 _INVISIBLE = regex.compile(r"\p{Cf}")  # such as marks of direction
 _CENTS = regex.compile(r"[.,]\d\d$")
+# The sign stands for the decimal mark.
+EUROS_AND_CENTS = regex.compile(r"(?<![\d.,])(\d{1,3}(?:\.\d{3})+|\d++)€(\d\d)(?![.,]?\d|€)")
 
 
 @cache
@@ -78,7 +82,7 @@ def _whole() -> regex.Pattern[str]:
         rf"(?P<body>{'|'.join(_BODIES)})(?:[.,]--?|/[-=])?{_FOOTNOTE}"
         rf"(?(minus)|{_MINUS}?)(?(open)(?P<close> ?\))?)"
         rf"(?: ?(?P<after>{_CURRENCIES}))?(?:[整正]| only)?"
-        rf"(?(minus)|(?:(?P<minus>-| ?dr\.?)|\+| ?cr\.?)?)(?(open)(?(close)| ?\))){_FOOTNOTE}"
+        rf"(?(minus)|(?:(?P<minus> ?-| ?dr\.?)|\+| ?cr\.?)?)(?(open)(?(close)| ?\))){_FOOTNOTE}"
     )
 
 
@@ -109,7 +113,7 @@ def parse_amount(text: str, decimal_mark: DecimalMark = ".") -> Amount | None:
     """Read a text that is an amount and nothing else."""
     if len(text) > _LONGEST:
         return None
-    text = " ".join(_INVISIBLE.sub("", text).split())
+    text = EUROS_AND_CENTS.sub(r"\1,\2€", " ".join(_INVISIBLE.sub("", text).split()))
     simple = plain(text)
     mentions = [each for each in find_currencies(text, simple) if _is_money(each, simple)]
     match = _whole().fullmatch(masked(simple, mentions))

@@ -37,6 +37,7 @@ _ERAS = {
     }.items()
     for name in names.split()
 }
+ERA_NAMES = "|".join(_ERAS)
 
 # A day's suffix, as in 3rd, 1er and 1º, must not take the start of "October" or "stycznia".
 _DAY = rf"(?P<day>\d\d?(?!\d)|{ORDINAL})(?: ?(?:st(?!y)|nd|rd|th|(?:er|o)(?![a-z])))?"
@@ -50,7 +51,7 @@ _OF = r" of | del? | d['’]"
 _YEAR = r"(?:[พค]\.ศ\. ?)?(?P<year>\d{4}|['’]?\d\d(?!:\d))"
 _GAP = r" ?[-/.,]? ?"
 _MARK = r" ?[-/.] ?"
-_ERA = rf"(?P<era>{'|'.join(_ERAS)})\.? ?(?P<year>\d{{1,3}}|元|{CHINESE_NUMERAL}{{1,5}})"
+_ERA = rf"(?P<era>{ERA_NAMES})\.? ?(?P<year>\d{{1,3}}|元|{CHINESE_NUMERAL}{{1,5}})"
 _CHINESE_SMALL = rf"\d\d?|[二三]?十{CHINESE_DIGIT}?|[贰叁壹零]{{0,2}}拾?{CHINESE_DIGIT}?"
 _CHINESE_YEAR = rf"(?:{_ERA}|(?P<year>(?:\d|{CHINESE_DIGIT}){{4}}|1?\d\d)) ?[年년] ?"
 _FORMS = (
