@@ -52,12 +52,13 @@ class Extractor(Model):
 
     def record(self, reading: Reading, tokens: Tokens, answers: dict[str, Answer]) -> Extraction:
         reasons = self.judge.reasons(reading.document, answers)
-        # A confidence holds only for the kind of document that it was measured on.
-        unfamiliar = any(reason.code == "unfamiliar" for reason in reasons)
+        codes = [reason.code for reason in reasons]
+        # A confidence holds only for one document, of the kind that it was measured on.
+        all_doubted = "unfamiliar" in codes or codes.count("rival") > 1
 
         def doubted(answer: Answer, given: Given) -> bool:
-            unsure = self.judge.values.needs_review(given.confidence)
-            return unsure or unfamiliar or bool(answer.objections)
+            unsure = self.judge.values.needs_review(given.confidence) or bool(answer.objections)
+            return unsure or all_doubted
 
         return Extraction(
             file=reading.source.name,

@@ -25,6 +25,8 @@ from docgraph.inference.reasons import document_reasons
 from docgraph.storage.shelf import Mapped, spread
 from docgraph.training.extraction_data import ExtractionItem
 
+_GROUPS = 10
+
 
 class Trial(NamedTuple):
     item: ExtractionItem
@@ -103,13 +105,28 @@ def fit_judge(
             [vocabulary(item.reading.document) for item, _ in sample if not item.scored],
         ),
     )
-    judge = calibrated(judge, [each for trial in sample for each in value_verdicts(schema, trial)])
-    judge = _with_absence(judge, schema, sample)
-    values = [each for trial in trials for each in _rated_values(judge, schema, trial)]
-    judge = judge.model_copy(update={"values": Promise.kept_by(precision, values)})
-    documents = [_rated_document(judge, schema, trial) for trial in trials]
-    promise = Promise.kept_by(document_precision, documents)
-    return judge.model_copy(update={"documents": promise})
+    verdicts = [(_group(trial), value_verdicts(schema, trial)) for trial in sample]
+
+    def without(group: int | None) -> Judge:
+        return calibrated(judge, [each for own, some in verdicts if own != group for each in some])
+
+    judge = _with_absence(without(None), schema, sample)
+    # Weights flatter the trials that they were fitted to, so each is rated by the others'.
+    raters = [without(group) for group in range(_GROUPS)]
+    values = [
+        each for trial in trials for each in _rated_values(raters[_group(trial)], schema, trial)
+    ]
+    documents = [_rated_document(raters[_group(trial)], schema, trial) for trial in trials]
+    promises = {
+        "values": Promise.kept_by(precision, values),
+        "documents": Promise.kept_by(document_precision, documents),
+    }
+    return judge.model_copy(update=promises)
+
+
+def _group(trial: Trial) -> int:
+    """Both readings of a document share one."""
+    return trial.item.position % _GROUPS
 
 
 def _captions(schema: Schema, labelled: Sequence[ExtractionItem]) -> dict[str, list[int]]:
