@@ -83,7 +83,7 @@ predicts "${full[@]}"
 echo "The full wheel does its job."
 
 install_full "git+file://$clone"
-"${full[@]}" test run
+"${full[@]}" check --config kie.yaml --data.root data > /dev/null
 predicts "${full[@]}"
 echo "The full install by git does its job."
 
