@@ -10,10 +10,8 @@ from statistics import mean
 
 from sklearn.metrics import roc_auc_score
 
+import docgraph
 from docgraph.cli.main import run
-from docgraph.inference.model import Reading
-from docgraph.inference.model_folder import load_model
-from docgraph.reading.files import find_documents
 
 
 def auroc(root: Path, config: str, unknown: list[str]) -> float:
@@ -25,14 +23,10 @@ def auroc(root: Path, config: str, unknown: list[str]) -> float:
             link.symlink_to(known.resolve())
         if status := run(["fit", "-c", config, f"--data.root={data}", f"--run_dir={folder}"]):
             raise SystemExit(status)
-        model = load_model(folder / "model")
-        sources = list(find_documents([root / "test"], plain_text=True))
-        readings = (
-            Reading(each, model.reader.read(each, looks=model.builder.looks), keep_features=True)
-            for each in sources
-        )
-        confidences = [model.predict(reading).confidence for reading in readings]
-    return roc_auc_score([each.path.parent.name not in unknown for each in sources], confidences)
+        with docgraph.load(folder / "model") as model:
+            records = list(model.predict(root / "test"))
+    known = [Path(each.file).parent.name not in unknown for each in records]
+    return roc_auc_score(known, [each.confidence for each in records])
 
 
 def main() -> None:

@@ -148,7 +148,7 @@ def test_a_copied_model_needs_no_data_cache_or_hub(executable, extraction_run, p
     assert json.loads(done.stdout) == predicted[0] | {"file": "a.pdf"}
     assert not done.stderr
     suffixes = {path.suffix for path in (tmp_path / "copy").rglob("*.*")}
-    assert suffixes == {".json", ".safetensors"}
+    assert suffixes == {".json", ".onnx", ".safetensors"}
 
 
 def test_bad_files_get_errors_and_odd_ones_get_records(docgraph, extraction_run, tmp_path):

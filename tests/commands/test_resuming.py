@@ -155,7 +155,8 @@ def test_damaged_lines_of_the_journal_are_done_again(docgraph, model_sees, inter
 
 def test_a_missing_program_keeps_the_work(docgraph, model_sees, monkeypatch):
     manifest = json.loads(Path("model/manifest.json").read_bytes())
-    engine = {"class_path": "docgraph.reading.ocr.tesseract.Tesseract", "init_args": {}}
+    settings = {"enlarge_to": 2000, "segmentation": 3, "straighten": True}
+    engine = {"class_path": "docgraph.reading.ocr.tesseract.Tesseract", "init_args": settings}
     manifest["reader"]["ocr"] = engine
     Path("model/manifest.json").write_text(json.dumps(manifest))
     scan().save("in/9.png")
@@ -167,7 +168,7 @@ def test_a_missing_program_keeps_the_work(docgraph, model_sees, monkeypatch):
     assert model_sees == [*FILES, "in/9.png"]
 
 
-@pytest.mark.parametrize(("out", "room"), [("out/a.jsonl", 0.6), ("out/a.xlsx", 1.5)])
+@pytest.mark.parametrize(("out", "room"), [("out/a.jsonl", 0.6), ("out/a.xlsx", 1.1)])
 def test_a_full_disk_keeps_the_work(docgraph, model_sees, out, room):
     """A limit on each file's size stands in for it: the journal meets it, or the workbook does."""
     docgraph(*command("whole.jsonl"))
