@@ -7,8 +7,8 @@ from docgraph.fields.context.calendars import may_be_of_another_calendar, with_e
 from docgraph.fields.context.choice import Choice, Signs, amount_signs, choose, date_signs
 from docgraph.fields.context.clues import clues_of
 from docgraph.fields.context.extent import Stretch, whole_amount, whole_digits, without_footnote
-from docgraph.fields.context.signs import restates, with_sign
-from docgraph.fields.context.units import may_be_crores, unit_of
+from docgraph.fields.context.signs import may_be_negative, restates, with_sign
+from docgraph.fields.context.units import may_be_crores, possible_power, unit_of
 from docgraph.fields.conventions import apply_conventions
 from docgraph.fields.schema import Field
 from docgraph.fields.text import plain
@@ -118,6 +118,10 @@ def _read_amount(field: Field, tokens: Tokens, tagged: Span) -> InContext:
         doubt = _doubt(text, value, finished(choice.rival), "the document does not show which")
     elif unsure_sign:
         doubt = _doubt(text, value, value.lstrip("-"), "its sign may be punctuation")
+    elif amount.value > 0 and may_be_negative(clues, stretch):
+        doubt = _doubt(text, value, finished(f"-{choice.value}"), "what is beside it may be a sign")
+    elif power := possible_power(clues, stretch):
+        doubt = _doubt(text, value, finished(choice.value, power), "the next word may multiply it")
     elif may_be_crores(clues, stretch):
         doubt = _doubt(text, value, finished(choice.value, 7), "Cr is credit, or crore")
     elif unit and unit.unsure:

@@ -18,6 +18,12 @@ _DASH_AFTER = regex.compile(rf"(?: ?{_CURRENCY})?-(?![-\w{MASK}.]| {MASK}* ?\d)"
 _LONE_DASH_AFTER = regex.compile(rf"(?: ?{_CURRENCY})? -(?=\n|\Z)")
 _ENDS_IN_CENTS = regex.compile(rf"(?r)[.,]\d\d(?: ?{_CURRENCY})?\Z")
 _DEBIT = regex.compile(rf"(?: ?{_CURRENCY})?(?: ?dr\b|\ndr\.?(?=\n|\Z))")
+_MINUS_IN_WORDS = regex.compile(
+    rf"(?r)\b(?:minus|negative|moins|menos|meno|минус) (?:{_CURRENCY} ?)?\Z"
+)
+_DEBIT_IN_WORDS = regex.compile(rf"(?: ?{_CURRENCY})? ?(?:db|dbt|debit)\b(?! \p{{L}})")
+_ANGLE_OPENING = regex.compile(rf"(?r)< ?(?:{_CURRENCY} ?)?\Z")
+_ANGLE_CLOSING = regex.compile(rf"(?: ?{_CURRENCY})? ?>")
 _NAME = regex.compile(r"\.? \p{Lu}\p{L}")  # Dr Pepper
 _OPENING = regex.compile(rf"(?r)\( ?(?:{_CURRENCY}\s?)?\Z")
 _CLOSING = regex.compile(rf"(?: ?{_CURRENCY})? ?\)")
@@ -47,9 +53,7 @@ class Signed(NamedTuple):
 
 def with_sign(clues: Clues, stretch: Stretch, generous: bool = False) -> Signed:
     """Widen an unsigned amount to what makes it negative; if `generous`, to whatever might."""
-    start, stop = stretch
-    before = _with_breaks(clues, max(start - _REACH, 0), start)
-    after = _with_breaks(clues, stop, stop + _REACH)
+    (start, stop), (before, after) = stretch, _around(clues, stretch)
     if dash := _DASH_BEFORE.search(before):
         at = start - len(dash[0])
         sure = _is_minus(clues.text[at], bool(dash["gap"]), before[: dash.start()])
@@ -71,9 +75,22 @@ def with_sign(clues: Clues, stretch: Stretch, generous: bool = False) -> Signed:
     return Signed(stretch)
 
 
+def may_be_negative(clues: Clues, stretch: Stretch) -> bool:
+    """Whether it has a mark that is a sign in some ledgers, and elsewhere a word or a bracket."""
+    before, after = _around(clues, stretch)
+    in_angles = _ANGLE_OPENING.search(before) and _ANGLE_CLOSING.match(after)
+    return bool(in_angles or _MINUS_IN_WORDS.search(before) or _DEBIT_IN_WORDS.match(after))
+
+
 def restates(clues: Clues, start: int) -> bool:
     """Whether a bracket here gives the same sum again, as in "ten dollars ($10)"."""
     return bool(_SAID_IN_WORDS.search(clues.masked, max(start - _REACH, 0), start))
+
+
+def _around(clues: Clues, stretch: Stretch) -> tuple[str, str]:
+    start, stop = stretch
+    before = _with_breaks(clues, max(start - _REACH, 0), start)
+    return before, _with_breaks(clues, stop, stop + _REACH)
 
 
 def _with_breaks(clues: Clues, start: int, stop: int) -> str:

@@ -18,6 +18,10 @@ from docgraph.fields.values.numerals import CHINESE_NUMERAL
 
 _POWERS = SCALE_WORDS | SCALE_LETTERS | {"miles": 3, "milhares": 3, "000": 3, "": 0}
 _POWERS |= {"千": 3, "万": 4, "萬": 4, "百万": 6, "百萬": 6, "千万": 7, "亿": 8, "億": 8}
+# Each means another multiple, or something else, in another language: "$5 mil" is millions.
+_LOCAL_POWERS = {"mil millones": 9, "mil milhões": 9, "mill": 6, "milj": 6, "bin": 3}
+_LOCAL_POWERS |= dict.fromkeys(("mil", "mille", "mila", "duizend", "tusen", "tusind"), 3)
+_LOCAL_MULTIPLE = regex.compile(rf" ?({'|'.join(_LOCAL_POWERS)})\b")
 # So many units above an amount are looked at: more than a table has columns.
 _MOST_TRIED = 40
 # More than a table has columns, or a heading lines.
@@ -113,6 +117,13 @@ def may_be_crores(clues: Clues, stretch: Stretch) -> bool:
     start, stop = stretch
     nearby = _RUPEES_CR.finditer(clues.simple, max(start - 5, 0), stop + 5)
     return any(start <= match.start("figures") < stop for match in nearby)
+
+
+def possible_power(clues: Clues, stretch: Stretch) -> int | None:
+    """What the word after an amount would multiply it by, where that word is not certain."""
+    stop = stretch[1]
+    word = _LOCAL_MULTIPLE.match(clues.simple, stop)
+    return _LOCAL_POWERS[word[1]] if word and clues.text[stop] != "\n" else None
 
 
 def _units_of(tokens: Tokens) -> _Units:
