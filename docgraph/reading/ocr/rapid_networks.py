@@ -6,12 +6,12 @@ second, so nothing is kept on disk.
 
 import functools
 import importlib.util
-import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from docgraph.onnx_runtime import Session
 from docgraph.reading.ocr.rapid_onnx import Network
 
 # The recogniser gives a step for so many pixels of a line.
@@ -40,12 +40,12 @@ class Scores(NamedTuple):
 
 def text_chances(pixels: np.ndarray) -> np.ndarray:
     """How likely each pixel of a grey or BGR image is to be in the core of a line."""
-    return _detector().run(None, _fed(pixels))[0][0, 0]
+    return _detector().run(_fed(pixels))[0][0, 0]
 
 
 def sign_scores(pixels: np.ndarray) -> Scores:
     """Score a line that is 32 or 48 pixels high."""
-    common, may_be_rare, rare = _recogniser()[0].run(None, _fed(pixels))
+    common, may_be_rare, rare = _recogniser()[0].run(_fed(pixels))
     return Scores(common, may_be_rare, rare)
 
 
@@ -61,13 +61,13 @@ def _fed(pixels: np.ndarray) -> dict[str, np.ndarray]:
 
 
 @functools.cache
-def _detector() -> Any:
+def _detector() -> Session:
     network = _quantised(_DETECTOR)
-    return _session(network.file(network.nodes[-1].outputs[0]))
+    return Session(network.file(network.nodes[-1].outputs[0]))
 
 
 @functools.cache
-def _recogniser() -> tuple[Any, list[str]]:
+def _recogniser() -> tuple[Session, list[str]]:
     network = _quantised(_RECOGNISER)
     *body, product, bias, _softmax = network.nodes
     network.nodes = []
@@ -94,7 +94,7 @@ def _recogniser() -> tuple[Any, list[str]]:
     may_be_rare = network.add("Less", best, np.array(_PLAIN_SCORE, np.float32))
     where = network.add("Squeeze", network.add("NonZero", may_be_rare), axes=[0])
     rare = scored(network.add("Gather", steps, where), ~is_common)
-    session = _session(network.file(common, may_be_rare, rare))
+    session = Session(network.file(common, may_be_rare, rare))
     return session, [*signs[is_common].tolist(), *signs[~is_common].tolist()]
 
 
@@ -125,17 +125,3 @@ def _quantised(name: str) -> Network:
         else:
             network.nodes.append(nodes.pop(0))
     return network
-
-
-def _session(file: bytes) -> Any:
-    # ONNX Runtime reports to its makers unless this is set before it starts.
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 3
-    # Its memory plans are made for each shape of input, and here shapes seldom repeat.
-    options.enable_mem_pattern = False
-    return onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"])
