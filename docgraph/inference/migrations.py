@@ -45,9 +45,8 @@ def from_format_1(manifest: dict[str, Any], folder: Path) -> dict[str, Any]:
     encoders = {name: features.pop(name) for name in ("image_encoder", "text_encoder")}
     if "class_path" not in network:
         network = {"name": network_name, "settings": network}
-    reader = {name: _renamed(value) for name, value in manifest["reader"].items()}
     return manifest | {
-        "reader": _LATER_SETTINGS["reader"] | reader,
+        "reader": _LATER_SETTINGS["reader"] | _renamed(manifest["reader"]),
         "features": {"name": features_name, "settings": features},
         "encoders": {name: _renamed(each) for name, each in encoders.items() if each},
         "network": _renamed(network),
@@ -58,7 +57,11 @@ def from_format_1(manifest: dict[str, Any], folder: Path) -> dict[str, Any]:
 
 
 def _renamed(part: Any) -> Any:
-    if not (isinstance(part, dict) and "class_path" in part):
+    if not isinstance(part, dict):
+        return part
+    # A user's own part may hold others.
+    part = {name: _renamed(value) for name, value in part.items()}
+    if "class_path" not in part:
         return part
     if name := _PARTS.get(part["class_path"]):
         return {"name": name, "settings": _LATER_SETTINGS.get(name, {}) | part["init_args"]}
