@@ -12,6 +12,7 @@ from lightning.pytorch.callbacks import EarlyStopping, ModelCheckpoint, WeightAv
 from lightning.pytorch.plugins.io import TorchCheckpointIO
 from lightning.pytorch.utilities.exceptions import SIGTERMException
 from torch import Tensor
+from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from docgraph.errors import ModelError
 from docgraph.storage.atomic import atomic_write
@@ -68,7 +69,7 @@ class MovingAverage(WeightAveraging):
             # Forgets quickly at first, so that a short fit doesn't keep its random start.
             keep = min(decay, (1 + int(steps)) / (10 + int(steps)))
             if averages[0].is_floating_point():
-                torch._foreach_lerp_(averages, currents, 1 - keep)
+                get_ema_multi_avg_fn(keep)(averages, currents, steps)
 
         super().__init__(multi_avg_fn=move)
 
