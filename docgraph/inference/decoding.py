@@ -17,6 +17,8 @@ from docgraph.inference.spans import Chain, Shortlist, Window, WindowScores
 LEAST_ODDS = -6.0
 # What stands for the log odds of a value that is nowhere in sight.
 NO_ODDS = -20.0
+# Each takes 7 MB in a full window.
+_FIELDS_AT_A_TIME = 8
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,9 @@ def decode(
     """`scores` has each window's emissions as (field, token, tag). With no CRF, no `chains`."""
     lists, repeats = [Shortlist() for _ in schema.fields], [each.repeats for each in schema.fields]
     for emissions, window in scores:
-        WindowScores(emissions, window).add_to(lists, chains, repeats)
+        for first in range(0, len(lists), _FIELDS_AT_A_TIME):
+            some = slice(first, first + _FIELDS_AT_A_TIME)
+            WindowScores(emissions[some], window).add_to(lists[some], chains[some], repeats[some])
     return {
         each.name: _candidates(each, tokens, shortlist)
         for each, shortlist in zip(schema.fields, lists, strict=True)
