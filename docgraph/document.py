@@ -37,6 +37,8 @@ class Word(NamedTuple):
     box: Box
     # How sure OCR was of it, from 0 to 1, where it says.
     confidence: float | None = None
+    # What else OCR took it for, the likeliest first.
+    others: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

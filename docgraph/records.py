@@ -36,8 +36,24 @@ class Value(_Frozen):
     continued: list[Place] | None = _optional()
 
 
+class Row(_Frozen):
+    """One row of a group. `confidence` is the chance that all its cells are right, empty or not."""
+
+    cells: dict[str, Value | None]
+    confidence: float
+    review: bool
+
+
 ReasonCode = Literal[
-    "doubtful", "missing", "rival", "ambiguous", "invalid", "unfamiliar", "illegible", "error"
+    "doubtful",
+    "missing",
+    "rival",
+    "ambiguous",
+    "invalid",
+    "inconsistent",
+    "unfamiliar",
+    "illegible",
+    "error",
 ]
 
 
@@ -45,7 +61,10 @@ class Reason(_Frozen):
     """Why a person should look at a document. A program goes by `code`."""
 
     code: ReasonCode
+    # A field, or a group of rows.
     field: str | None = _optional()
+    # Within that group, from 1.
+    row: int | None = _optional()
     page: int | None = _optional()
     message: str
 
@@ -54,6 +73,8 @@ class Extraction(_Frozen):
     file: str
     pages: int
     fields: dict[str, list[Value]]
+    # By group, in page order. A model that has no groups leaves it out.
+    rows: dict[str, list[Row]] = Field(default={}, exclude_if=lambda groups: not groups)
     # For each field with no value, the chance that the document really has none.
     absent: dict[str, float] = {}
     review: bool = True

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from docgraph.fields.schema import Labels
+from docgraph.fields.schema import Labels, RowLabels
 from docgraph.reading.files import Source
 
 SHOWN = 10
@@ -18,6 +18,7 @@ class Example:
     values: Labels = field(default_factory=dict, hash=False)
     label: str | None = None
     origin: str = ""  # where the label was written, such as "labels.csv row 7"
+    rows: RowLabels = field(default_factory=dict, hash=False)
 
 
 @dataclass

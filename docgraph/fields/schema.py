@@ -17,6 +17,10 @@ FieldType = Literal["text", "date", "amount", "duration"]
 
 # Field name -> values. An empty tuple says that the field is absent; a missing key says nothing.
 Labels = dict[str, tuple[str, ...]]
+# Cell name -> value. "" says that the cell is empty; a missing key says nothing.
+RowLabel = dict[str, str]
+# Group name -> rows. An empty tuple says that there are none; a missing key says nothing.
+RowLabels = dict[str, tuple[RowLabel, ...]]
 
 
 @dataclass(frozen=True)
@@ -109,7 +113,17 @@ def _bare_date(label: str) -> str:
     return label if "(" in label[1:] else label.strip("()[],.; ")
 
 
+class Group(BaseModel):
+    """Rows of one kind, such as an invoice's lines. A cell is typed as a field is."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    name: str
+    cells: tuple[Field, ...]
+
+
 class Schema(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     fields: tuple[Field, ...]
+    groups: tuple[Group, ...] = ()

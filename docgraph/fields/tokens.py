@@ -88,7 +88,7 @@ def _clipped_words(segment: Segment, start: int, stop: int) -> list[Word]:
     """The words of `segment.text[start:stop]`. A word's characters share its width equally."""
     parts = []
     position = 0
-    for text, box, confidence in segment.words or [Word(segment.text, segment.box)]:
+    for text, box, confidence, _ in segment.words or [Word(segment.text, segment.box)]:
         at = segment.text.find(text, position)
         if at < 0 or not text:
             continue

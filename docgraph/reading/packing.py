@@ -34,7 +34,7 @@ def _plain(part: Page | Region | Segment) -> dict[str, Any]:
 
 
 def _packed_segment(segment: Segment) -> dict[str, Any]:
-    words = [(text, tuple(box), confidence) for text, box, confidence in segment.words]
+    words = [(text, tuple(box), sure, *others) for text, box, sure, others in segment.words]
     return _plain(segment) | {"box": list(map(float, segment.box)), "words": words}
 
 
@@ -47,6 +47,6 @@ def _segment(data: dict[str, Any]) -> Segment:
 def _words(rows: list[Any], line: Box) -> Iterator[Word]:
     """A long file has a million. Most share their line's top and bottom, and so its two floats."""
     _, high, _, low = line
-    for text, (left, top, right, bottom), confidence in rows:
+    for text, (left, top, right, bottom), confidence, *others in rows:
         sides = left, high if top == high else top, right, low if bottom == low else bottom
-        yield _make(Word, (text, _make(Box, sides), confidence))
+        yield _make(Word, (text, _make(Box, sides), confidence, tuple(others)))

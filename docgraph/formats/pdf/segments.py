@@ -83,7 +83,9 @@ def _segments(
     )
     # A named tuple's own constructor is Python code, which takes twice as long.
     boxes = map(tuple.__new__, repeat(Box), places.tolist())
-    found = list(map(tuple.__new__, repeat(Word), zip(words.texts, boxes, repeat(None))))
+    found = list(
+        map(tuple.__new__, repeat(Word), zip(words.texts, boxes, repeat(None), repeat(())))
+    )
     spaces = (words.spaced & ~parted).tolist()
     printed = [
         " " + text if space else text for text, space in zip(words.texts, spaces, strict=True)

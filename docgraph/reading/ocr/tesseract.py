@@ -91,7 +91,7 @@ class _Pass(NamedTuple):
     @property
     def rated(self) -> list[tuple[str, Box, float]]:
         words = (word for segment in self.page.segments for word in segment.words)
-        return [(text, box, confidence or 0) for text, box, confidence in words]
+        return [(text, box, confidence or 0) for text, box, confidence, _ in words]
 
     def legible(self, sideways: bool = False) -> int:
         """Characters in the words that Tesseract is sure of, which run across or down the page."""
