@@ -184,7 +184,8 @@ class ExtractionSet(DataSet):
 
     def schema_of(self, train: Sequence[Read[Any]], tokens: Sequence[Kept[Tokens]]) -> Schema:
         labels = [each.example.values for each in train]
-        return infer_schema(labels, Mapped(Kept.get, tokens), self.field_settings)
+        rows = [each.example.rows for each in train]
+        return infer_schema(labels, Mapped(Kept.get, tokens), self.field_settings, rows)
 
 
 class ClassificationSet(DataSet):

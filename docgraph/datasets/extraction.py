@@ -51,7 +51,7 @@ def load_extraction(
             f"{root} has no labelled documents to train on. Each needs a row in the label table, "
             "with its name in the `file` column."
         )
-    if not any(values for example in training for values in example.values.values()):
+    if not any(any(each.values.values()) or any(each.rows.values()) for each in training):
         raise DataError(f"The training labels in {root} are all empty. Fill in the values.")
     names = (name for example in training for name in example.values)
     return make_splits(root, _with_training_names(parts, names, findings), split, findings)
@@ -93,7 +93,7 @@ def _with_training_names(parts: Parts, names: Iterable[str], findings: Findings)
             continue
         keys = {name: column_key(name) for example in parts[split] for name in example.values}
         known = {name: fields[key] for name, key in keys.items() if key in fields}
-        if not known:
+        if keys and not known:
             raise DataError(
                 f"The {split} labels have the fields {', '.join(keys)}, and the training labels "
                 f"{', '.join(fields.values())}. Use the same column names in both."

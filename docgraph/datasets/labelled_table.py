@@ -54,7 +54,12 @@ def _example(table: Table, source: Source, rows: list[Row]) -> Example:
     }
     numbers = ", ".join(str(row.number) for row in rows)
     unit = table.unit + "s" * (len(rows) > 1)
-    return Example(source, values, origin=f"{table.path.name} {unit} {numbers}")
+    groups = {
+        group: tuple(each for row in rows for each in row.groups.get(group, ()))
+        for group in table.groups
+        if any(group in row.groups for row in rows)
+    }
+    return Example(source, values, origin=f"{table.path.name} {unit} {numbers}", rows=groups)
 
 
 def share_out(

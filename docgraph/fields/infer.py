@@ -15,7 +15,16 @@ from docgraph.fields.conventions import (
 )
 from docgraph.fields.in_context import read_value
 from docgraph.fields.notation import Column, learn_notations
-from docgraph.fields.schema import Field, FieldSetting, FieldType, Labels, Schema
+from docgraph.fields.schema import (
+    Field,
+    FieldSetting,
+    FieldType,
+    Group,
+    Labels,
+    RowLabels,
+    Schema,
+    cell_names,
+)
 from docgraph.fields.text import plain, tidy
 from docgraph.fields.tokens import Tokens
 from docgraph.fields.values.amounts import parse_amount
@@ -34,6 +43,12 @@ _IDENTIFIER_NAME = regex.compile(
     r"|rev|revision|release|build|section|clause|chapter|sku|serial|model|size|batch)\b"
     r"|code|phone|nummer|stelle|号|码|电话|邮编|版本"
 )
+_QUANTITY_NAME = regex.compile(
+    r"\bqt[ye]|quantit|\bcount\b|\b(?:number|no|nr|num) of\b|menge|anzahl|cantidad|aantal|数量"
+)
+# What rows are numbered by, or what they sell.
+_ROW_CODE_NAME = regex.compile(r"line|row|pos|position|item|art|article|artikel|product|part|plu")
+_SMALL_NUMBER = regex.compile(r"-?\d{1,3}(?:[.,]\d+)?")
 _DATE_NAME = regex.compile(r"\bdated?\b|datum|fecha|日期")
 # 1.2.10 and 10-2-15: whoever prints a date so short pads it with zeros, or uses slashes.
 _SHORT_CODE = regex.compile(r"(?:\d[.-]\d\d?|\d\d[.-]\d)[.-]\d\d?|[shr]\d+[.-]\d+[.-]\d+")
@@ -43,50 +58,125 @@ Cells = Sequence[tuple[str, Tokens]]
 
 
 def infer_schema(
-    labels: Sequence[Labels], tokens: Sequence[Tokens], settings: Mapping[str, FieldSetting]
+    labels: Sequence[Labels],
+    tokens: Sequence[Tokens],
+    settings: Mapping[str, FieldSetting],
+    rows: Sequence[RowLabels] = (),
 ) -> Schema:
-    """The fields that the labels name, in their order. `tokens` has each one's document."""
-    names = list(dict.fromkeys(name for document in labels for name in document))
+    """The fields and groups that the labels name, in their order.
+
+    `tokens` has each one's document. `settings` names a cell as `group.cell`.
+    """
+    fields = list(dict.fromkeys(name for document in labels for name in document))
+    groups = cell_names(rows)
+    names = [*fields, *(f"{group}.{cell}" for group in groups for cell in groups[group])]
     if unknown := [name for name in settings if name not in names]:
         raise ConfigError(
             f"data.fields names {', '.join(unknown)}, which the training labels do not have. "
             f"Their fields are: {', '.join(names)}."
         )
-    columns = [
-        _column(name, labels, tokens, settings.get(name) or FieldSetting()) for name in names
-    ]
-    learn_notations(columns)
-    return Schema(fields=tuple(map(_with_conventions, columns)))
+    given = {name: settings.get(name) or FieldSetting() for name in names}
+    columns = [_field_column(name, labels, tokens, given[name]) for name in fields]
+    cell_columns = {
+        (group, cell): _cell_column(group, cell, rows, tokens, given[f"{group}.{cell}"])
+        for group in groups
+        for cell in groups[group]
+    }
+    learn_notations([*columns, *cell_columns.values()])
+    cells = {
+        (group, cell): _with_conventions(column).model_copy(update={"name": cell})
+        for (group, cell), column in cell_columns.items()
+    }
+    return Schema(
+        fields=tuple(map(_with_conventions, columns)),
+        groups=tuple(
+            Group(name=group, cells=tuple(cells[group, cell] for cell in groups[group]))
+            for group in groups
+        ),
+    )
 
 
-def _column(
+def _field_column(
     name: str, labels: Sequence[Labels], tokens: Sequence[Tokens], setting: FieldSetting
 ) -> Column:
     places = [(value, place) for place, row in enumerate(labels) for value in row.get(name, ())]
-    values = [value for value, _ in places]
-    cells = Mapped(lambda cell: (cell[0], tokens[cell[1]]), places)
-    kind = setting.type or _infer_type(name, values, cells)
-    field = Field(name=name, type=kind)
-    with_months = Field(name=name, type=kind, months=True)
-    months = sum(
-        not field.read_label(cell) and bool(with_months.read_label(cell)) for cell in values
-    )
-    if months > 0.02 * len(cells):
-        field = with_months
-    if bad := [value for value in values if field.read_label(value) is None]:
-        logger.warning(
-            "Field %s: %d of %d labels are no %s, such as %r. Correct them, or set "
-            "data.fields.%s.type to text.",
-            *(name, len(bad), len(cells), kind, bad[0], name),
-        )
+    values, cells = _with_documents(places, tokens)
+    field = _typed(name, setting.type or _infer_type(name, values, cells), values)
     repeats = setting.repeats
     if repeats is None:
         repeats = any(len(set(map(field.label_key, row.get(name, ())))) > 1 for row in labels)
     return Column(field.model_copy(update={"repeats": repeats}), setting, values, cells)
 
 
+def _cell_column(
+    group: str,
+    name: str,
+    rows: Sequence[RowLabels],
+    tokens: Sequence[Tokens],
+    setting: FieldSetting,
+) -> Column:
+    """Its field is named `group.cell`, as warnings and settings have it."""
+    if setting.repeats:
+        raise ConfigError(f"data.fields says that {group}.{name} repeats. A cell has one value.")
+    # Looking for a value finds all its places in a document, so once is enough.
+    places = dict.fromkeys(
+        (row[name], place)
+        for place, document in enumerate(rows)
+        for row in document.get(group, ())
+        if row.get(name)
+    )
+    values, cells = _with_documents(spread(list(places)), tokens)
+    kind = setting.type or (
+        "amount" if _are_quantities(name, values) else _infer_type(name, values, cells)
+    )
+    return Column(_typed(f"{group}.{name}", kind, values), setting, values, cells)
+
+
+def _with_documents(
+    places: Sequence[tuple[str, int]], tokens: Sequence[Tokens]
+) -> tuple[list[str], Cells]:
+    return [value for value, _ in places], Mapped(lambda cell: (cell[0], tokens[cell[1]]), places)
+
+
+def _typed(name: str, kind: FieldType, values: list[str]) -> Field:
+    field = Field(name=name, type=kind)
+    with_months = Field(name=name, type=kind, months=True)
+    months = sum(
+        not field.read_label(cell) and bool(with_months.read_label(cell)) for cell in values
+    )
+    if months > 0.02 * len(values):
+        field = with_months
+    if bad := [value for value in values if field.read_label(value) is None]:
+        logger.warning(
+            "Field %s: %d of %d labels are no %s, such as %r. Correct them, or set "
+            "data.fields.%s.type to text.",
+            *(name, len(bad), len(values), kind, bad[0], name),
+        )
+    return field
+
+
+def _words(name: str) -> str:
+    return regex.sub(r"(?<=\p{Ll})(?=\p{Lu})|[\W_]+", " ", name).lower().strip()
+
+
+def _are_quantities(name: str, labels: list[str]) -> bool:
+    """Small numbers in rows count something, unless they are named or padded as codes are."""
+    words, values = _words(name), [plain(label).strip() for label in labels]
+    if _QUANTITY_NAME.search(words):
+        numbers = sum(parse_amount(value) is not None for value in values)
+    elif (
+        _IDENTIFIER_NAME.search(words)
+        or _ROW_CODE_NAME.fullmatch(words)
+        or any(regex.match(r"0\d", value) for value in values)
+    ):
+        return False
+    else:
+        numbers = sum(bool(_SMALL_NUMBER.fullmatch(value)) for value in values)
+    return numbers >= max(_LEAST_TYPED * len(values), 1)
+
+
 def _infer_type(name: str, values: list[str], cells: Cells) -> FieldType:
-    words = regex.sub(r"(?<=\p{Ll})(?=\p{Lu})|[\W_]+", " ", name).lower()
+    words = _words(name)
     named_identifier = bool(_IDENTIFIER_NAME.search(words))
 
     def mostly(kind: FieldType, months: bool = False) -> bool:

@@ -1,5 +1,6 @@
 """The fields of a model: each one's type, and how its values are written."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
@@ -21,6 +22,16 @@ Labels = dict[str, tuple[str, ...]]
 RowLabel = dict[str, str]
 # Group name -> rows. An empty tuple says that there are none; a missing key says nothing.
 RowLabels = dict[str, tuple[RowLabel, ...]]
+
+
+def cell_names(documents: Iterable[RowLabels]) -> dict[str, tuple[str, ...]]:
+    """The cells of each group that has a row, in the labels' order."""
+    groups: dict[str, dict[str, str]] = {}
+    for document in documents:
+        for group, rows in document.items():
+            for row in rows:
+                groups.setdefault(group, {}).update(row)
+    return {group: tuple(cells) for group, cells in groups.items()}
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -14,6 +14,7 @@ from docgraph.datasets.tables.jsonl_table import read_jsonl
 from docgraph.datasets.tables.text import MAX_COLUMNS, MAX_ROWS, too_large
 from docgraph.datasets.tables.workbook import read_workbook
 from docgraph.errors import DataError
+from docgraph.fields.schema import RowLabel, RowLabels
 
 # Any of these can be a real value, like a company called NA, so they are kept and pointed out.
 PLACEHOLDERS = {"n/a", "na", "n.a.", "nan", "none", "null", "nil", "-", "--", "–", "—", "?", "无"}
@@ -26,6 +27,7 @@ class Row:
     number: int  # as a spreadsheet or an editor shows it
     file: str
     values: dict[str, tuple[str, ...]]  # only the cells that hold something
+    groups: RowLabels = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Table:
     rows: list[Row]
     unit: str  # "row" or "line"
     notes: list[str]
+    groups: tuple[str, ...] = ()
 
 
 def read_table(path: Path) -> Table:
@@ -64,12 +67,42 @@ def read_table(path: Path) -> Table:
             f"It has {', '.join(map(repr, names.values())) or 'nothing'}."
         )
     del names[file_key]
-    rows = [
-        row
-        for number, cells in records
-        if (row := _row(f"{path} {unit} {number}", number, cells.pop(file_key, None), cells, names))
-    ]
-    return Table(path, tuple(names.values()), rows, unit, _placeholder_notes(path, unit, rows))
+    groups: dict[str, dict[str, str]] = {}  # a group's key -> its cells' keys -> their spellings
+    for _, cells in records:
+        for key, cell in cells.items():
+            for item in cell if isinstance(cell, list) else ():
+                for name in item if isinstance(item, dict) else ():
+                    groups.setdefault(key, {}).setdefault(key_of(name), tidy(name))
+    rows = []
+    for number, cells in records:
+        where = f"{path} {unit} {number}"
+        lists = {key: each for key in groups if (each := cells.pop(key, None)) is not None}
+        if row := _row(where, number, cells.pop(file_key, None), cells, names):
+            rows.append(row)
+            for key, items in lists.items():
+                row.groups[names[key]] = _listed_rows(
+                    f"{where}, {names[key]!r}", items, groups[key]
+                )
+    columns = tuple(name for key, name in names.items() if key not in groups)
+    notes = _placeholder_notes(path, unit, rows)
+    return Table(path, columns, rows, unit, notes, tuple(names[key] for key in groups))
+
+
+def _listed_rows(where: str, items: object, names: dict[str, str]) -> tuple[RowLabel, ...]:
+    if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
+        raise DataError(f"{where}: rows must be a list of objects, and nothing else.")
+    rows = []
+    for place, item in enumerate(items, 1):
+        found = _row(
+            f"{where} row {place}",
+            place,
+            "file",
+            {column_key(k): v for k, v in item.items()},
+            names,
+        )
+        if found and found.values:
+            rows.append({name: found.values.get(name, ("",))[0] for name in names.values()})
+    return tuple(rows)
 
 
 def _records(path: Path) -> Iterator[Record]:
