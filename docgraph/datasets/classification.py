@@ -92,7 +92,7 @@ def _read_table(path: Path, findings: Findings) -> list[Example]:
         )
     examples = []
     before = len(findings.unlabelled)
-    for example in join_rows(table, find_documents([path.parent], plain_text=True), findings):
+    for example in join_rows([table], find_documents([path.parent], plain_text=True), findings):
         labels = example.values[column]
         if len(set(map(fold, labels))) > 1:
             raise DataError(
@@ -100,7 +100,7 @@ def _read_table(path: Path, findings: Findings) -> list[Example]:
                 f"{labels[0]!r} and {labels[-1]!r}. Give each document one."
             )
         if labels:
-            examples.append(replace(example, values={}, label=labels[0]))
+            examples.append(replace(example, values={}, rows={}, label=labels[0]))
         else:
             findings.unlabelled.append(example.source.path)
 

@@ -13,6 +13,8 @@ from docgraph.datasets.classification import load_classification
 from docgraph.datasets.examples import Example, Splits, listing
 from docgraph.datasets.extraction import load_extraction
 from docgraph.datasets.splitting import SplitSettings, Trained
+from docgraph.datasets.tables.grid import FILE_COLUMNS, column_key
+from docgraph.datasets.tables.table_set import RowSettings
 from docgraph.document import Document
 from docgraph.errors import ConfigError, DocumentError
 from docgraph.fields.infer import infer_schema
@@ -148,6 +150,7 @@ class ExtractionSet(DataSet):
     def __init__(
         self,
         fields: dict[str, FieldSetting] | None = None,
+        rows: dict[str, list[str]] | None = None,
         words: str | None = None,
         supplied_words: bool = True,
         calibrate_on_ocr: bool = True,
@@ -159,6 +162,8 @@ class ExtractionSet(DataSet):
 
         Args:
             fields: By field: its type, whether it repeats, and so on. The rest is inferred.
+                A cell of a group of rows is named like `lines.amount`.
+            rows: For a flat export, with a line a row: by group, the columns that are its cells.
             words: A folder of your own OCR files, to use in place of running OCR.
             supplied_words: Use the text that comes with a published data set, if any does.
             calibrate_on_ocr: Where validation documents come with words, read them by OCR too,
@@ -171,13 +176,22 @@ class ExtractionSet(DataSet):
         if batch_tokens < 64:
             raise ConfigError("data.batch_tokens must be at least 64.")
         self.field_settings = fields or {}
+        repeating = [name for name, setting in self.field_settings.items() if setting.repeats]
+        self.row_settings = RowSettings(_checked_groups(rows or {}), repeating=repeating)
         self.words = None if words is None else Path(words)
         self.supplied_words, self.batch_budget = supplied_words, batch_tokens
         self.calibrate_on_ocr, self.held_out = calibrate_on_ocr, held_out
         self._tokens = self.shelf(lambda tokens: _BYTES_A_CHARACTER * len(tokens.text))
 
     def load_examples(self, split: SplitSettings | Trained, missing: list[str] | None) -> Splits:
-        return load_extraction(self.root, split, self.words, self.supplied_words, missing=missing)
+        return load_extraction(
+            self.root,
+            split,
+            self.words,
+            self.supplied_words,
+            missing=missing,
+            rows=self.row_settings,
+        )
 
     def tokens_of(self, document: Document) -> Kept[Tokens]:
         return self._tokens.put(Tokens(document))
@@ -211,6 +225,17 @@ class ClassificationSet(DataSet):
 
     def load_examples(self, split: SplitSettings | Trained, missing: list[str] | None) -> Splits:
         return load_classification(self.root, split, missing=missing)
+
+
+def _checked_groups(groups: dict[str, list[str]]) -> dict[str, list[str]]:
+    for name, cells in groups.items():
+        keys = set(map(column_key, cells))
+        if not name.strip() or not cells or len(keys) < len(cells) or FILE_COLUMNS[0] in keys:
+            raise ConfigError(
+                f"data.rows has {name}: {cells}. Name each of the group's columns once, without "
+                "`file`, like {lines: [description, amount]}."
+            )
+    return groups
 
 
 def announced(splits: Splits) -> Splits:

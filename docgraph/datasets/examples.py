@@ -20,6 +20,13 @@ class Example:
     origin: str = ""  # where the label was written, such as "labels.csv row 7"
     rows: RowLabels = field(default_factory=dict, hash=False)
 
+    def sorted_rows(self) -> dict[str, list[list[tuple[str, str]]]]:
+        """For comparing them, as their order in a table means nothing."""
+        return {
+            name: sorted(sorted(cell for cell in row.items() if cell[1]) for row in rows)
+            for name, rows in self.rows.items()
+        }
+
 
 @dataclass
 class Splits:

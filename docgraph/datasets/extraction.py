@@ -1,18 +1,18 @@
 """Load documents with field values. The folder's contents tell its layout."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from docgraph.datasets.examples import Findings, Splits
-from docgraph.datasets.folders import find_table, no_table, settle_missing, split_folders
+from docgraph.datasets.examples import Example, Findings, Splits
+from docgraph.datasets.folders import find_tables, no_table, settle_missing, split_folders
 from docgraph.datasets.kleister import is_kleister, read_kleister
 from docgraph.datasets.labelled_table import join_rows, share_out
 from docgraph.datasets.splitting import WHOLE, Parts, SplitSettings, Trained, make_splits, only_test
 from docgraph.datasets.sroie import is_sroie, read_sroie
-from docgraph.datasets.tables.grid import column_key
-from docgraph.datasets.tables.table import read_table
+from docgraph.datasets.tables.table_set import RowSettings, TableFiles, read_tables
+from docgraph.datasets.training_names import with_training_names
 from docgraph.errors import DataError
+from docgraph.fields.schema import cell_names
 from docgraph.reading.files import find_documents
 
 
@@ -23,6 +23,7 @@ def load_extraction(
     supplied_words: bool = True,
     *,
     missing: list[str] | None = None,
+    rows: RowSettings | None = None,
 ) -> Splits:
     """The labelled documents below `root`. No document is opened but to hash it.
 
@@ -35,14 +36,19 @@ def load_extraction(
         words = Path(words).expanduser()
         if not words.is_dir():
             raise DataError(f"There is no folder {words}. Set `words` to your OCR files' folder.")
+    rows = rows or RowSettings()
+    if isinstance(split, Trained):
+        rows = replace(rows, groups=split.groups, required=False)
     if is_kleister(root):
         parts = read_kleister(root, words, findings)
     else:
         folders = split_folders(root, findings, to_train=isinstance(split, SplitSettings))
-        parts = _read_folders(root, folders, words, supplied_words, findings)
+        parts = _read_folders(root, folders, words, supplied_words, rows, findings)
     settle_missing(findings, missing)
     if isinstance(split, Trained):
-        test = _with_training_names(only_test(parts, split, findings), split.names, findings)
+        test = with_training_names(
+            only_test(parts, split, findings), split.names, split.groups, findings
+        )
         return Splits([], [], test["test"], findings.unlabelled, findings.notes)
 
     training = parts.get(WHOLE) or parts.get("train")
@@ -54,7 +60,10 @@ def load_extraction(
     if not any(any(each.values.values()) or any(each.rows.values()) for each in training):
         raise DataError(f"The training labels in {root} are all empty. Fill in the values.")
     names = (name for example in training for name in example.values)
-    return make_splits(root, _with_training_names(parts, names, findings), split, findings)
+    groups = cell_names(example.rows for example in training)
+    if empty := sorted({name for example in training for name in example.rows} - groups.keys()):
+        findings.notes.append(f"No training document has rows of {', '.join(empty)} to learn from.")
+    return make_splits(root, with_training_names(parts, names, groups, findings), split, findings)
 
 
 def _read_folders(
@@ -62,54 +71,39 @@ def _read_folders(
     folders: dict[str, Path],
     words: Path | None,
     supplied_words: bool,
+    rows: RowSettings,
     findings: Findings,
 ) -> Parts:
-    tables = {name: find_table(folder) for name, folder in folders.items()}
-    if WHOLE not in folders and (shared := find_table(root)):
-        if not any(tables.values()):
-            examples = join_rows(read_table(shared), find_documents([root], words), findings)
-            return share_out(examples, folders, findings)
-        findings.notes.append(f"{shared} is not read, as the splits have tables of their own.")
+    def examples_in(folder: Path, files: TableFiles) -> list[Example]:
+        documents = find_documents([folder], words)
+        return join_rows(read_tables(files, rows), documents, findings, rows.repeating)
+
+    tables = {name: find_tables(folder, rows.groups) for name, folder in folders.items()}
+    if WHOLE not in folders and (shared := find_tables(root, rows.groups)).paths:
+        own = [path for files in tables.values() for path in files.paths]
+        if not own:
+            return share_out(examples_in(root, shared), folders, findings)
+        if shared.main and not any(files.main for files in tables.values()):
+            raise DataError(
+                f"{shared.main} serves all the splits, but {own[0]} only one. Keep the fields' "
+                "table and the rows' side by side, above the splits or in each."
+            )
+        findings.notes += [
+            f"{path} is not read, as the splits have tables of their own." for path in shared.paths
+        ]
 
     parts: Parts = {}
     for name, folder in folders.items():
-        if table := tables[name]:
-            parts[name] = join_rows(read_table(table), find_documents([folder], words), findings)
+        if tables[name].paths:
+            parts[name] = examples_in(folder, tables[name])
         elif is_sroie(folder):
             parts[name] = read_sroie(folder, words, supplied_words, findings)
         elif name in (WHOLE, "train") or any(find_documents([folder])):
             raise no_table(folder)
         if name in ("val", "test") and not parts.get(name):
             findings.notes.append(f"{folder} has no labelled documents, and is not used.")
+        if name == "train":
+            # The splits that follow may hold the same rows in another form.
+            groups = cell_names(example.rows for example in parts[name])
+            rows = replace(rows, groups=groups or rows.groups, required=False)
     return parts
-
-
-def _with_training_names(parts: Parts, names: Iterable[str], findings: Findings) -> Parts:
-    """Spell every split's fields as training does, and say where their columns differ."""
-    fields = {column_key(name): name for name in names}
-    renamed = dict(parts)
-    for split in ("val", "test"):
-        if not parts.get(split):
-            continue
-        keys = {name: column_key(name) for example in parts[split] for name in example.values}
-        known = {name: fields[key] for name, key in keys.items() if key in fields}
-        if keys and not known:
-            raise DataError(
-                f"The {split} labels have the fields {', '.join(keys)}, and the training labels "
-                f"{', '.join(fields.values())}. Use the same column names in both."
-            )
-        if extra := [name for name in keys if name not in known]:
-            findings.notes.append(
-                f"The {split} labels have {', '.join(extra)}, which the training labels lack. "
-                "No model learns that: add the column to the training table, or correct its name."
-            )
-        if lacking := [name for name in fields.values() if name not in known.values()]:
-            findings.notes.append(
-                f"The {split} labels have no column for {', '.join(lacking)}, "
-                "which is therefore not scored there."
-            )
-        renamed[split] = [
-            replace(e, values={known[name]: v for name, v in e.values.items() if name in known})
-            for e in parts[split]
-        ]
-    return renamed

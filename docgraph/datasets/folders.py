@@ -1,10 +1,17 @@
-"""What lies in a data folder: its splits, and its label table."""
+"""What lies in a data folder: its splits, and its label tables."""
 
 import logging
+import re
+from collections import defaultdict
+from collections.abc import Collection
 from pathlib import Path
 
 from docgraph.datasets.examples import Findings, listing
 from docgraph.datasets.splitting import WHOLE
+from docgraph.datasets.tables.cells import tidy
+from docgraph.datasets.tables.grid import column_key
+from docgraph.datasets.tables.group_names import is_among, names_notes, names_version
+from docgraph.datasets.tables.table_set import TableFiles
 from docgraph.errors import DataError
 from docgraph.reading.files import is_stray
 
@@ -15,8 +22,10 @@ SPLIT_NAMES = {
     "val": ("val", "valid", "validation"),
     "test": ("test", "testing"),
 }
-_USUAL_TABLES = ("labels.csv", "labels.xlsx", "labels.jsonl")
-TABLE_NAMES = (*_USUAL_TABLES, "labels.tsv", "labels.xls", "labels.ods")
+_USUAL_SUFFIXES = (".csv", ".xlsx", ".jsonl")
+_SUFFIXES = (*_USUAL_SUFFIXES, ".tsv", ".xls", ".ods")
+TABLE_NAMES = tuple(f"labels{suffix}" for suffix in _SUFFIXES)
+_MISNAMED_ROWS = re.compile(r"(labels[-_ ]+)?(?P<group>(line_?)?items|lines|rows|transactions)")
 # The place for documents to try a model on, which training passes over without a word.
 UNSEEN = "unseen"
 
@@ -68,8 +77,33 @@ def split_folders(root: Path, findings: Findings, to_train: bool) -> dict[str, P
 
 
 def find_table(folder: Path) -> Path | None:
-    tables = [path for path in entries(folder) if path.name.casefold() in TABLE_NAMES]
-    usual = [path for path in tables if path.name.casefold() in _USUAL_TABLES]
+    return _one_of([path for path in entries(folder) if path.name.casefold() in TABLE_NAMES])
+
+
+def find_tables(folder: Path, groups: Collection[str] = ()) -> TableFiles:
+    """The label table, and those of rows. `groups` are known to be such, whatever their names."""
+    found = defaultdict(list)
+    for path in (path for path in entries(folder) if path.suffix.casefold() in _SUFFIXES):
+        if name := group_of(path):
+            if is_among(name, groups) or not (names_version(name) or names_notes(name)):
+                found[column_key(name)].append(path)
+            else:
+                log.warning("%s is not read, as it is named as a copy or notes are.", path)
+        elif match := _MISNAMED_ROWS.fullmatch(path.stem.casefold()):
+            name = f"labels.{match['group']}{path.suffix}"
+            log.warning("%s is not read. If it holds rows, name it %s.", path, name)
+    chosen = filter(None, map(_one_of, found.values()))
+    return TableFiles(find_table(folder), {group_of(path): path for path in chosen})
+
+
+def group_of(path: Path) -> str:
+    """`lines` for labels.lines.csv, and nothing for a file that is not named so."""
+    first, _, group = path.stem.partition(".")
+    return tidy(group) if first.casefold() == "labels" else ""
+
+
+def _one_of(tables: list[Path]) -> Path | None:
+    usual = [path for path in tables if path.suffix.casefold() in _USUAL_SUFFIXES]
     if len(usual) == 1:
         # People keep the file that they exported their table from.
         for other in (path for path in tables if path not in usual):
@@ -77,7 +111,9 @@ def find_table(folder: Path) -> Path | None:
         return usual[0]
     if len(tables) > 1:
         names = " and ".join(path.name for path in tables)
-        raise DataError(f"{folder} has {names}. Keep one label table, and move the rest away.")
+        raise DataError(
+            f"{tables[0].parent} has {names}. Keep one label table, and move the rest away."
+        )
     return tables[0] if tables else None
 
 

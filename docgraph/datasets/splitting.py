@@ -2,8 +2,8 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import combinations
 from pathlib import Path
 
@@ -51,6 +51,7 @@ class Trained:
 
     names: Sequence[str]
     seen: frozenset[str]
+    groups: Mapping[str, Sequence[str]] = field(default_factory=dict)  # with their cells
 
 
 def only_test(parts: Parts, model: Trained, findings: Findings) -> Parts:
@@ -194,15 +195,20 @@ def _disagreeing_copies(splits: Splits, contents: dict[Path, str]) -> list[str]:
         names = f"{other.source.path} and {example.source.path}"
         if other.label != example.label:
             pairs.append(f"{names} are in two classes, {other.label} and {example.label}")
-        elif fields := [
-            name
-            for name, values in example.values.items()
-            if set(values) != set(other.values.get(name, values))
-        ]:
+        elif other is not example and (fields := _differing(example, other)):
             pairs.append(f"{names} differ in {', '.join(fields)}")
     if not pairs:
         return []
     return [
         f"Copies of one file have different labels ({len(pairs)}). "
         f"Keep the right one of each pair:{listing(pairs)}"
+    ]
+
+
+def _differing(one: Example, other: Example) -> list[str]:
+    """The fields and groups that both have labels for, but not the same ones."""
+    rows = other.sorted_rows()
+    return [
+        *(name for name, v in one.values.items() if set(v) != set(other.values.get(name, v))),
+        *(name for name, each in one.sorted_rows().items() if each != rows.get(name, each)),
     ]

@@ -18,6 +18,7 @@ from docgraph.datasets.data_set import DataSet, Read, announced
 from docgraph.datasets.examples import listing
 from docgraph.datasets.splitting import Trained
 from docgraph.errors import ConfigError, DataError, DocumentError
+from docgraph.fields.schema import Group
 from docgraph.graphs.builder import GraphBuilder
 from docgraph.graphs.topology import Topology
 from docgraph.inference.model import Reading
@@ -63,7 +64,9 @@ class DocumentData(DataSet, LightningDataModule, Generic[AnyItem]):
     def load_training(self, builder: Any) -> None:
         """Learn what the graphs rest on, and build those to train and validate on."""
 
-    def choose_test_documents(self, run: RunFolder, names: Sequence[str]) -> None:
+    def choose_test_documents(
+        self, run: RunFolder, names: Sequence[str], groups: Sequence[Group] = ()
+    ) -> None:
         """The run's own test split; or in another folder, all that the run did not learn from."""
         # A folder of documents to test on need not be fit for training.
         with suppress(DataError, ConfigError):
@@ -71,7 +74,8 @@ class DocumentData(DataSet, LightningDataModule, Generic[AnyItem]):
             if data_fingerprint(splits.train, splits.val) == run.facts["data"]:
                 self.splits = announced(splits)
                 return
-        self.splits = announced(self.load_examples(Trained(names, run.seen), None))
+        cells = {group.name: [cell.name for cell in group.cells] for group in groups}
+        self.splits = announced(self.load_examples(Trained(names, run.seen, cells), None))
 
     def read_with(
         self, pool: ReadingPool, sources: Iterable[Source]

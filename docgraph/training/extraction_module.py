@@ -76,7 +76,8 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
         self.model.network.count_words(graphs_of(data.items["train"]))
 
     def prepare_test(self, data: ExtractionData, run: RunFolder) -> None:
-        data.choose_test_documents(run, [field.name for field in self.model.schema.fields])
+        names = [field.name for field in self.model.schema.fields]
+        data.choose_test_documents(run, names, self.model.schema.groups)
         data.load_test(self.model.builder, self.model.schema)
 
     def warm_cache(self, reading: Reading) -> None:

@@ -182,6 +182,8 @@ def data_fingerprint(*splits: Sequence[Example]) -> str:
                     content_name(each.source.words),
                     each.values,
                     each.label,
+                    # A run that was begun on labels without rows keeps its fingerprint.
+                    *([each.sorted_rows()] if each.rows else []),
                 )
                 for each in examples
             ]

@@ -119,7 +119,8 @@ class Settings(LightningCLI):
             add("--models_only", action="store_true", help="Fetch the pretrained models, and stop.")
 
     def parse_arguments(self, parser: LightningArgumentParser, args: Any) -> None:
-        self.config = parser.parse_args(self.call.located)
+        assert isinstance(parser, _Parser)
+        self.config = parser.parse_call(self.call)
 
     def instantiate_classes(self) -> None:
         assert isinstance(self.parser, _Parser)

@@ -181,3 +181,40 @@ def test_a_table_that_always_leaves_out_the_sign_is_followed(infer):
     assert infer(labels, [f"-{label}" for label in labels]).read("-9.00") == "9.00"
     credit_notes = [f"-{label}" for label in labels[:3]] + labels[3:]
     assert infer(labels, credit_notes).read("-9.00") == "-9.00"
+
+
+@pytest.mark.parametrize(
+    ("name", "labels", "kind"),
+    [
+        ("quantity", ["1", "10", "2.5"], "amount"),
+        ("spots", ["1", "1", "12", ""], "amount"),
+        ("No of units", ["1200", "3000"], "amount"),
+        ("day", ["2018-01-03", "3 May 2014"], "date"),
+        ("x", ["001", "002", "010"], "text"),
+        ("pos", ["1", "2", "10"], "text"),
+        ("article", ["410", "522"], "text"),
+        ("x", ["410233", "522871"], "text"),
+        ("x", ["A-10", "B12"], "text"),
+        ("x", ["", ""], "text"),
+    ],
+)
+def test_types_of_cells(tokens_of, name, labels, kind):
+    rows = [{"fees": tuple({name: label} for label in labels)}, {"fees": ()}, {}]
+    schema = infer_schema([{}] * 3, [tokens_of(" and ".join(labels))] * 3, {}, rows)
+    [group] = schema.groups
+    assert (schema.fields, group.name) == ((), "fees")
+    assert [(cell.name, cell.type, cell.repeats) for cell in group.cells] == [(name, kind, False)]
+
+
+def test_a_cell_learns_its_notation_and_takes_settings_by_its_full_name(tokens_of):
+    rows = [{"lines": ({"day": "2018-03-04", "amount": "9.00"},)}]
+
+    def cells(settings):
+        return infer_schema([{}], [tokens_of("03/04/2018 9.00")], settings, rows).groups[0].cells
+
+    day, amount = cells({"lines.amount": FieldSetting(type="text")})
+    assert (day.date_order, amount.type) == ("MDY", "text")
+    with pytest.raises(ConfigError, match=r"are: lines\.day, lines\.amount"):
+        cells({"amount": FieldSetting()})
+    with pytest.raises(ConfigError, match="one value"):
+        cells({"lines.amount": FieldSetting(repeats=True)})

@@ -6,7 +6,15 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from docgraph.datasets.tables.grid import HEADER_WITHIN, Record, grid_records, is_header, no_header
+from docgraph.datasets.tables.grid import (
+    FILE_COLUMNS,
+    HEADER_WITHIN,
+    Record,
+    column_key,
+    grid_records,
+    is_header,
+    no_header,
+)
 from docgraph.datasets.tables.text import MAX_ROWS, read_text, too_large
 from docgraph.errors import DataError
 from docgraph.spreadsheets import unguarded
@@ -40,6 +48,7 @@ def read_csv(path: Path) -> Iterator[Record]:
 
 def _find_header(path: Path, lines: io.StringIO) -> tuple[int, str]:
     """The header's row number and separator. `lines` is left at its start."""
+    alone = None
     for number in range(1, HEADER_WITHIN + 1):
         start = lines.tell()
         line = lines.readline(csv.field_size_limit())
@@ -50,7 +59,13 @@ def _find_header(path: Path, lines: io.StringIO) -> tuple[int, str]:
         if fitting := [separator for separator, cells in readings.items() if is_header(cells)]:
             lines.seek(start)
             return number, max(fitting, key=lambda separator: len(readings[separator]))
-    raise no_header(path)
+        # Beside a table of rows there may be no fields. But this may also be a title.
+        if not alone and column_key(line.strip('"\n' + SEPARATORS)) in FILE_COLUMNS:
+            alone = start, number, max(SEPARATORS, key=line.count)
+    if not alone:
+        raise no_header(path)
+    lines.seek(alone[0])
+    return alone[1:]
 
 
 def _check_whole(path: Path, header: list[str], number: int, cells: list[str]) -> None:

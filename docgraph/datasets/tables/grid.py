@@ -30,7 +30,7 @@ def no_header(path: Path) -> DataError:
     )
 
 
-def grid_records(path: Path, rows: Iterable[tuple[int, Sequence[str]]]) -> Iterator[Record]:
+def grid_records(path: Path | str, rows: Iterable[tuple[int, Sequence[str]]]) -> Iterator[Record]:
     """The records of numbered rows, of which the first is the header."""
     rows = iter(rows)
     number, cells = next(rows)

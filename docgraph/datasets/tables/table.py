@@ -1,159 +1,172 @@
 """A label table, whatever format it was saved in."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from functools import cache
 from importlib import import_module
 from pathlib import Path
 
-from docgraph.datasets.tables.cells import cell_values, tidy
+from docgraph.datasets.tables.cells import tidy
 from docgraph.datasets.tables.csv_table import read_csv
 from docgraph.datasets.tables.grid import FILE_COLUMNS, Record, column_key
 from docgraph.datasets.tables.jsonl_table import read_jsonl
+from docgraph.datasets.tables.listed_rows import ListedRows, lists_rows
+from docgraph.datasets.tables.names import Names
 from docgraph.datasets.tables.text import MAX_COLUMNS, MAX_ROWS, too_large
-from docgraph.datasets.tables.workbook import read_workbook
+from docgraph.datasets.tables.workbook import place_of, read_workbook
 from docgraph.errors import DataError
-from docgraph.fields.schema import RowLabel, RowLabels
+from docgraph.fields.schema import Labels, RowLabels
 
 # Any of these can be a real value, like a company called NA, so they are kept and pointed out.
 PLACEHOLDERS = {"n/a", "na", "n.a.", "nan", "none", "null", "nil", "-", "--", "–", "—", "?", "无"}
-_DATE_COLUMN = re.compile(r"(.*_)?date|date_of_.*|.*日期")
-_DAY_COUNT = re.compile(r"[345]\d{4}(\.0)?")  # how a spreadsheet stores the years 1982 to 2064
 
 
 @dataclass(frozen=True)
 class Row:
     number: int  # as a spreadsheet or an editor shows it
     file: str
-    values: dict[str, tuple[str, ...]]  # only the cells that hold something
+    values: Labels  # only the cells that hold something
     groups: RowLabels = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Table:
     path: Path
-    columns: tuple[str, ...]  # without `file`
+    sheet: str  # only where a workbook has labels on several
+    columns: tuple[str, ...]  # the fields
+    groups: dict[str, tuple[str, ...]]  # with their cells
     rows: list[Row]
-    unit: str  # "row" or "line"
-    notes: list[str]
-    groups: tuple[str, ...] = ()
+    # Whether each of its rows is one of a group's, with the document's fields repeated.
+    flat: bool = False
+
+    @property
+    def place(self) -> str:
+        return place_of(self.path, self.sheet)
+
+    @property
+    def unit(self) -> str:
+        return _unit(self.path)
+
+    def where(self, row: Row) -> str:
+        return f"{self.place} {self.unit} {row.number}"
+
+    @property
+    def notes(self) -> list[str]:
+        suspects = [
+            (row, value)
+            for row in self.rows
+            for values in (
+                *row.values.values(),
+                *(each.values() for rows in row.groups.values() for each in rows),
+            )
+            for value in values
+            if value.casefold() in PLACEHOLDERS
+        ]
+        if not suspects:
+            return []
+        row, value = suspects[0]
+        others = f", as are {len(suspects) - 1} more like it" if suspects[1:] else ""
+        return [
+            f"{self.where(row)} has {value!r}, which is taken as a value{others}. "
+            "If a document lacks the field, leave the cell empty."
+        ]
 
 
 def read_table(path: Path) -> Table:
-    """Every cell as text. What is ambiguous raises a DataError with the row and the cause."""
-    unit = "line" if path.suffix.casefold() == ".jsonl" else "row"
-    key_of = cache(column_key)
-    names: dict[str, str] = {}  # a column's key -> its first spelling
-    records = []
-    for number, record in _records(path):
-        cells = {key_of(name): cell for name, cell in record.items()}
-        if len(cells) < len(record) or "" in cells:
-            raise DataError(
-                f"{path} {unit} {number} has an empty key, or one key in two spellings. "
-                "Give each field one name."
-            )
-        for name in record:
-            if key_of(name) not in names:
-                names[key_of(name)] = tidy(name)
-        records.append((number, cells))
-        if len(names) > MAX_COLUMNS or len(records) > MAX_ROWS + 1:
-            raise too_large(path, f"{MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns")
-
-    file_key = next((key for key in FILE_COLUMNS if key in names), None)
-    if file_key is None or len(names) < 2:
-        raise DataError(
-            f"{path} needs `file`, with each document's name, and at least one field. "
-            f"It has {', '.join(map(repr, names.values())) or 'nothing'}."
-        )
-    del names[file_key]
-    groups: dict[str, dict[str, str]] = {}  # a group's key -> its cells' keys -> their spellings
-    for _, cells in records:
-        for key, cell in cells.items():
-            for item in cell if isinstance(cell, list) else ():
-                for name in item if isinstance(item, dict) else ():
-                    groups.setdefault(key, {}).setdefault(key_of(name), tidy(name))
-    rows = []
-    for number, cells in records:
-        where = f"{path} {unit} {number}"
-        lists = {key: each for key in groups if (each := cells.pop(key, None)) is not None}
-        if row := _row(where, number, cells.pop(file_key, None), cells, names):
-            rows.append(row)
-            for key, items in lists.items():
-                row.groups[names[key]] = _listed_rows(
-                    f"{where}, {names[key]!r}", items, groups[key]
-                )
-    columns = tuple(name for key, name in names.items() if key not in groups)
-    notes = _placeholder_notes(path, unit, rows)
-    return Table(path, columns, rows, unit, notes, tuple(names[key] for key in groups))
+    """A file that holds one table."""
+    table, *others = read_sheets(path)
+    if others:
+        raise on_several_sheets([table, *others])
+    if not table.columns and not table.groups:
+        raise lacks_columns(table.place, ["file"])
+    return table
 
 
-def _listed_rows(where: str, items: object, names: dict[str, str]) -> tuple[RowLabel, ...]:
-    if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
-        raise DataError(f"{where}: rows must be a list of objects, and nothing else.")
-    rows = []
-    for place, item in enumerate(items, 1):
-        found = _row(
-            f"{where} row {place}",
-            place,
-            "file",
-            {column_key(k): v for k, v in item.items()},
-            names,
-        )
-        if found and found.values:
-            rows.append({name: found.values.get(name, ("",))[0] for name in names.values()})
-    return tuple(rows)
+def read_sheets(path: Path, groups: Collection[str] = ()) -> list[Table]:
+    """A file's tables, with every cell as text. Only a workbook can have several.
+
+    What is ambiguous raises a DataError with the row and the cause. `groups` are the keys that are
+    known to list rows, even if every list is empty.
+    """
+    return [_table(path, sheet, records, groups) for sheet, records in _sheets(path, groups)]
 
 
-def _records(path: Path) -> Iterator[Record]:
+def on_several_sheets(tables: list[Table], advice: str = "") -> DataError:
+    names = " and ".join(repr(table.sheet) for table in tables)
+    return DataError(
+        f"{tables[0].path} has labels on the sheets {names}. Put them all on one.{advice}"
+    )
+
+
+def lacks_columns(place: str, names: Collection[str]) -> DataError:
+    return DataError(
+        f"{place} needs `file`, with each document's name, and at least one field. "
+        f"It has {', '.join(map(repr, names)) or 'nothing'}."
+    )
+
+
+def _unit(path: Path) -> str:
+    return "line" if path.suffix.casefold() == ".jsonl" else "row"
+
+
+def _sheets(path: Path, groups: Collection[str]) -> list[tuple[str, Iterator[Record]]]:
     suffix = path.suffix.casefold()
     if suffix in (".xlsx", ".xls", ".ods"):
         # Their libraries are slow to import.
         sheets = import_module(f"docgraph.datasets.tables.{suffix[1:]}_sheets")
-        return read_workbook(path, sheets.open_sheets)
-    return read_jsonl(path) if suffix == ".jsonl" else read_csv(path)
+        return read_workbook(path, sheets.open_sheets, groups)
+    return [("", read_jsonl(path) if suffix == ".jsonl" else read_csv(path))]
 
 
-def _row(
-    where: str, number: int, file: object, cells: dict[str, object], names: dict[str, str]
-) -> Row | None:
-    values = {}
-    for key, cell in cells.items():
-        try:
-            if found := cell_values(cell):
-                values[names[key]] = found
-            if len(found) == 1 and _DAY_COUNT.fullmatch(found[0]) and _DATE_COLUMN.fullmatch(key):
-                raise ValueError(
-                    f"{found[0]} looks like a spreadsheet's count of days. "
-                    "Format the column as dates, or write them like 2018-12-25"
-                )
-        except ValueError as error:
-            raise DataError(f"{where}, {names[key]!r}: {error}.") from None
+def _table(path: Path, sheet: str, found: Iterator[Record], groups: Collection[str]) -> Table:
+    place, unit, names = place_of(path, sheet), _unit(path), Names()
+    records = []
+    for number, record in found:
+        records.append((number, names.keyed(f"{place} {unit} {number}", record)))
+        if len(names.spelled) > MAX_COLUMNS or len(records) > MAX_ROWS + 1:
+            raise too_large(place, f"{MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns")
+    file_key = next((key for key in FILE_COLUMNS if key in names.spelled), None)
+    if file_key is None:
+        raise lacks_columns(place, names.spelled.values())
+    del names.spelled[file_key]
+
+    listed = _take_lists(f"{place} {unit}", records, names, groups) if unit == "line" else {}
+    rows = []
+    for number, cells in records:
+        where, file = f"{place} {unit} {number}", cells.pop(file_key, None)
+        taken = {name: each.take(number) for name, each in listed.items()}
+        known = {name: each for name, each in taken.items() if each is not None}
+        if row := _row(where, number, file, names.values(where, cells), known):
+            rows.append(row)
+    cell_names = {name: each.cells for name, each in listed.items()}
+    return Table(path, sheet, tuple(names.spelled.values()), cell_names, rows)
+
+
+def _take_lists(
+    place: str, records: list[Record], names: Names, groups: Collection[str]
+) -> dict[str, ListedRows]:
+    """Take the keys that list rows out of the records, and out of the names."""
+    keys = {key for _, cells in records for key, cell in cells.items() if lists_rows(cell)}
+    keys.update(map(column_key, groups))
+    listed = {}
+    for key in [key for key in names.spelled if key in keys]:
+        name = names.spelled.pop(key)
+        listed[name] = ListedRows()
+        for number, cells in records:
+            # An export writes these for what it was not given.
+            if (items := cells.pop(key, None)) not in (None, ""):
+                listed[name].add(f"{place} {number}, {name!r}", number, items)
+    return listed
+
+
+def _row(where: str, number: int, file: object, values: Labels, groups: RowLabels) -> Row | None:
     if not isinstance(file, str | None):
         raise DataError(f"{where}: `file` must be one name, in quotes.")
     if file and tidy(file):
-        return Row(number, file.strip().strip("\ufeff\u200b"), values)
-    if values:
+        return Row(number, file.strip().strip("\ufeff\u200b"), values, groups)
+    cells = [cell for rows in groups.values() for row in rows for cell in row.values() if cell]
+    if given := [value for each in values.values() for value in each] + cells:
         raise DataError(
-            f"{where} has values, such as {next(iter(values.values()))[0][:80]!r}, but no file "
-            "name. Write the document's name in every row, or delete the row."
+            f"{where} has values, such as {given[0][:80]!r}, but no file name. "
+            "Write the document's name in every row, or delete the row."
         )
     return None
-
-
-def _placeholder_notes(path: Path, unit: str, rows: list[Row]) -> list[str]:
-    suspects = [
-        (row.number, value)
-        for row in rows
-        for values in row.values.values()
-        for value in values
-        if value.casefold() in PLACEHOLDERS
-    ]
-    if not suspects:
-        return []
-    number, value = suspects[0]
-    others = f", as are {len(suspects) - 1} more like it" if suspects[1:] else ""
-    return [
-        f"{path} {unit} {number} has {value!r}, which is taken as a value{others}. "
-        "If a document lacks the field, leave the cell empty."
-    ]

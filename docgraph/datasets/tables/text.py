@@ -11,7 +11,7 @@ MAX_ROWS = 1_000_000
 MAX_COLUMNS = 1_000
 
 
-def too_large(path: Path, limit: str) -> DataError:
+def too_large(path: Path | str, limit: str) -> DataError:
     return DataError(
         f"{path} is past the limit of {limit} for a label table. "
         "Keep only the file names and their values in it."

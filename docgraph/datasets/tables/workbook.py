@@ -1,8 +1,9 @@
-"""What the formats of workbooks share: the one sheet with a `file` column, and its rows."""
+"""What the formats of workbooks share: the sheets with a `file` column, and their rows."""
 
+import logging
 import zipfile
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager
 from itertools import takewhile
 from pathlib import Path
@@ -10,8 +11,11 @@ from typing import NamedTuple
 
 from docgraph.datasets.tables.excel_formats import cell_text
 from docgraph.datasets.tables.grid import HEADER_WITHIN, Record, grid_records, is_header, no_header
+from docgraph.datasets.tables.group_names import is_among, names_notes
 from docgraph.datasets.tables.text import MAX_BYTES, MAX_COLUMNS, check_file, too_large
 from docgraph.errors import DataError
+
+log = logging.getLogger(__name__)
 
 Rows = dict[int, list[str]]
 
@@ -42,14 +46,21 @@ class Sheet(NamedTuple):
 
 
 def read_workbook(
-    path: Path, open_sheets: Callable[[Path], AbstractContextManager[list[Sheet]]]
-) -> Iterator[Record]:
+    path: Path,
+    open_sheets: Callable[[Path], AbstractContextManager[list[Sheet]]],
+    groups: Collection[str],
+) -> list[tuple[str, Iterator[Record]]]:
+    """Each sheet of labels, with its name if there are several. `groups` name sheets of rows."""
     check_file(path)
     try:
         with open_sheets(path) as sheets:
-            sheet, header = _find_sheet(path, sheets)
-            merges = sheet.merges()
-            rows = _rows(path, sheet, header)
+            found, read = _find_sheets(path, sheets, groups), []
+            for sheet, header in found:
+                name = sheet.name if found[1:] else ""
+                place, merges = place_of(path, name), sheet.merges()
+                rows = _rows(place, sheet, header)
+                _fill_merged(place, rows, merges, header)
+                read.append((name, grid_records(place, rows.items())))
     except DataError:
         raise
     except Exception as error:  # The libraries pass on whatever their zip and XML parsers raise.
@@ -57,8 +68,11 @@ def read_workbook(
             f"{path} cannot be read as a workbook ({error}). Open it in your spreadsheet program "
             f"and save it again as {path.suffix}, without a password."
         ) from None
-    _fill_merged(path, rows, merges, header)
-    return grid_records(path, rows.items())
+    return read
+
+
+def place_of(path: Path | str, sheet: str) -> str:
+    return f"{path} sheet {sheet!r}" if sheet else str(path)
 
 
 def check_unpacked(path: Path, size: int) -> None:
@@ -78,15 +92,23 @@ def no_result(path: Path, cell: str) -> DataError:
     )
 
 
-def _find_sheet(path: Path, sheets: list[Sheet]) -> tuple[Sheet, int]:
-    found = [(sheet, header) for sheet in sheets if (header := _header_row(sheet))]
-    found = [entry for entry in found if entry[0].visible] or found
-    if not found:
+def _find_sheets(
+    path: Path, sheets: list[Sheet], groups: Collection[str]
+) -> list[tuple[Sheet, int]]:
+    headed = [(sheet, header) for sheet in sheets if (header := _header_row(sheet))]
+    if not headed:
         raise no_header(path)
-    if len(found) > 1:
-        names = " and ".join(repr(sheet.name) for sheet, _ in found)
-        raise DataError(f"{path} has labels on the sheets {names}. Put them all on one.")
-    return found[0]
+    visible = [entry for entry in headed if entry[0].visible] or headed
+    found = [
+        (sheet, header)
+        for sheet, header in visible
+        if not names_notes(sheet.name) or is_among(sheet.name, groups)
+    ] or visible
+    for entry in headed:
+        if entry not in found:
+            cause = "named as notes are" if entry in visible else "hidden"
+            log.warning("%s is not read, as it is %s.", place_of(path, entry[0].name), cause)
+    return found
 
 
 def _header_row(sheet: Sheet) -> int | None:
@@ -96,7 +118,7 @@ def _header_row(sheet: Sheet) -> int | None:
     return next((number for number, texts in rows.items() if is_header(texts)), None)
 
 
-def _rows(path: Path, sheet: Sheet, header: int) -> Rows:
+def _rows(path: str, sheet: Sheet, header: int) -> Rows:
     rows: Rows = {}
     for number, column, value, number_format in sheet.cells():
         if number < header:
@@ -115,7 +137,7 @@ def _put(row: list[str], column: int, text: str) -> None:
     row[column - 1] = text
 
 
-def _fill_merged(path: Path, rows: Rows, merges: list[Merge], header: int) -> None:
+def _fill_merged(path: str, rows: Rows, merges: list[Merge], header: int) -> None:
     """A cell merged downwards holds for each of its rows. One merged sideways is ambiguous."""
     last = max(rows)
     for left, top, right, bottom in merges:

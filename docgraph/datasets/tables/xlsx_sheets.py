@@ -37,7 +37,7 @@ def open_sheets(path: Path) -> Iterator[list[Sheet]]:
                 sheet.title,
                 sheet.sheet_state == "visible",
                 partial(_cells, sheet, reader.wb.epoch),
-                partial(_inspect, path, reader.archive, parts[sheet.title]),
+                partial(_inspect, path, reader.archive, sheet.title, parts[sheet.title]),
             )
             for sheet in reader.wb.worksheets
         ]
@@ -56,7 +56,7 @@ def _cells(sheet: Any, epoch: datetime.datetime) -> Iterator[Cell]:
             yield Cell(cell.row, cell.column, value, cell.number_format)
 
 
-def _inspect(path: Path, archive: zipfile.ZipFile, part: str) -> list[Merge]:
+def _inspect(path: Path, archive: zipfile.ZipFile, sheet: str, part: str) -> list[Merge]:
     """The merged ranges. These, and formulas with no result, look empty to a streaming reader."""
     merges = []
     with archive.open(part) as source:
@@ -71,5 +71,5 @@ def _inspect(path: Path, archive: zipfile.ZipFile, part: str) -> list[Merge]:
             elif tag == "c" and element.find("{*}f") is not None:
                 result = element.findtext("{*}v")
                 if result is None or not (result or element.get("t") == "str"):
-                    raise no_result(path, f"cell {element.get('r')}")
+                    raise no_result(path, f"sheet {sheet!r}, cell {element.get('r')}")
     return merges
