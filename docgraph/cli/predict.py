@@ -5,7 +5,7 @@ import logging
 import signal
 import sys
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
@@ -24,9 +24,8 @@ from docgraph.cli.tally import Tally
 from docgraph.export.columns import Columns
 from docgraph.export.destination import check_destination, own_outputs
 from docgraph.export.json_lines import json_line
-from docgraph.export.writing import SUFFIXES, write_records
+from docgraph.export.writing import SUFFIXES, group_files, write_records
 from docgraph.progress import track
-from docgraph.reading.files import Source
 from docgraph.reading.inputs import find_inputs
 from docgraph.storage.cache import cache_key
 
@@ -50,24 +49,27 @@ def run(command: str, arguments: Sequence[str]) -> int:
     if options.out:
         check_destination(options.out, SUFFIXES, options.paths, options.words)
     tally = Tally(options.paths, may_be_empty=bool(options.shard))
-    sources = find_inputs(options.paths, options.words, part, own_outputs(options.out))
     with load_predictor(options, cache=not options.no_cache) as predictor, _tidy_on_sigterm():
         if options.out:
-            _write(predictor, sources, options, tally)
+            _write(predictor, part, options, tally)
         else:
+            sources = find_inputs(options.paths, options.words, part, own_outputs())
             outcomes = track(predictor.examine(sources), "Predicting")
             for record in tally.count(outcome.record for outcome in outcomes):
                 print(json_line(record), flush=True)
     return tally.conclude()
 
 
-def _write(
-    predictor: "Predictor", sources: Iterable[Source], options: argparse.Namespace, tally: Tally
-) -> None:
+def _write(predictor: "Predictor", part: slice, options: argparse.Namespace, tally: Tally) -> None:
     # Imported here, so that a wrong call is refused without waiting for torch.
     from docgraph.export.journal import journal_for
     from docgraph.inference.model_folder import model_digest
 
+    columns = _columns(predictor.model)
+    files = [options.out, *group_files(options.out, columns)]
+    for path in files[1:]:
+        check_destination(path, SUFFIXES, options.paths, options.words)
+    sources = find_inputs(options.paths, options.words, part, own_outputs(*files))
     # All that could change a record, besides the file itself and its words file.
     name = cache_key(
         __version__,
@@ -78,8 +80,8 @@ def _write(
     )
     with journal_for(options.out) as journal:
         records = tally.count(journal.predict(predictor, sources, name))
-        write_records(records, options.out, _columns(predictor.model), journal.scratch)
-    log.info("Wrote %s (records: %d).", options.out, tally.done)
+        write_records(records, options.out, columns, journal.scratch)
+    log.info("Wrote %s (records: %d).", " and ".join(map(str, files)), tally.done)
 
 
 @contextmanager
@@ -101,6 +103,6 @@ def _columns(model: "Model") -> Columns:
     from docgraph.inference.extractor import Extractor
 
     if isinstance(model, Extractor):
-        return Columns(fields=model.schema.fields)
+        return Columns(fields=model.schema.fields, groups=model.schema.groups)
     assert isinstance(model, Classifier)
     return Columns(classes=model.classes)

@@ -84,7 +84,7 @@ def find_tables(folder: Path, groups: Collection[str] = ()) -> TableFiles:
     """The label table, and those of rows. `groups` are known to be such, whatever their names."""
     found = defaultdict(list)
     for path in (path for path in entries(folder) if path.suffix.casefold() in _SUFFIXES):
-        if name := group_of(path):
+        if name := _group_of(path):
             if is_among(name, groups) or not (names_version(name) or names_notes(name)):
                 found[column_key(name)].append(path)
             else:
@@ -93,10 +93,15 @@ def find_tables(folder: Path, groups: Collection[str] = ()) -> TableFiles:
             name = f"labels.{match['group']}{path.suffix}"
             log.warning("%s is not read. If it holds rows, name it %s.", path, name)
     chosen = filter(None, map(_one_of, found.values()))
-    return TableFiles(find_table(folder), {group_of(path): path for path in chosen})
+    return TableFiles(find_table(folder), {_group_of(path): path for path in chosen})
 
 
-def group_of(path: Path) -> str:
+def is_label_table(path: Path) -> bool:
+    named = path.stem.casefold() == "labels" or bool(_group_of(path))
+    return named and path.suffix.casefold() in _SUFFIXES
+
+
+def _group_of(path: Path) -> str:
     """`lines` for labels.lines.csv, and nothing for a file that is not named so."""
     first, _, group = path.stem.partition(".")
     return tidy(group) if first.casefold() == "labels" else ""

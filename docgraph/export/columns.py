@@ -1,13 +1,13 @@
-"""A model's records as the rows of a table."""
+"""A model's records as the rows of tables."""
 
 import datetime
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from docgraph.fields.schema import Field
+from docgraph.fields.schema import Field, Group
 from docgraph.records import Classification, Extraction, Failure, Reason, Record, Value
 
 Cell = str | int | float | bool | Decimal | datetime.date | None
@@ -15,24 +15,33 @@ Cell = str | int | float | bool | Decimal | datetime.date | None
 
 @dataclass(frozen=True)
 class Columns:
-    """A model's records as a table, with a row a document. A model has fields or classes."""
+    """A model's records as a table, with a row a document. A model has fields or classes.
+
+    Each group of rows has a further table.
+    """
 
     fields: Sequence[Field] = ()
     classes: Sequence[str] = ()
+    groups: Sequence[Group] = ()
+
+    def headers(self) -> list[list[str]]:
+        """The main table's, and then each group's."""
+        return [self.header(), *map(_group_header, self.groups)]
+
+    def rows(self, record: Record) -> Iterator[tuple[int, list[Cell]]]:
+        """A record's rows, each with its table's place among the `headers`."""
+        yield 0, self.row(record)
+        if isinstance(record, Extraction):
+            for place, group in enumerate(self.groups, 1):
+                yield from ((place, row) for row in _group_rows(group, record))
 
     def header(self) -> list[str]:
         if self.classes:
             scores = [f"score.{name}" for name in self.classes]
             return ["file", "label", "confidence", "review", "pages", "error", *scores, "reasons"]
         names = [field.name for field in self.fields]
-        details = [f"{field.name}.{part}" for field, part in self._details()]
-        header = ["file", *names]
-        for name in ("review", "pages", "error", *details, "reasons"):
-            # A field may well be called "pages", and it keeps its name.
-            while name in header:
-                name = f"_{name}"
-            header.append(name)
-        return header
+        details = [f"{field.name}.{part}" for field, part in _details(self.fields)]
+        return _around(["file"], names, ["review", "pages", "error", *details, "reasons"])
 
     def row(self, record: Record) -> list[Cell]:
         row: list[Cell]
@@ -47,19 +56,48 @@ class Columns:
                 row = [record.file, *verdict, record.pages, None, *scores]
             case Extraction():
                 cells = [_value_cell(field, record.fields[field.name]) for field in self.fields]
-                details = [_detail(record, field.name, part) for field, part in self._details()]
+                details = [
+                    _detail(record, field.name, part) for field, part in _details(self.fields)
+                ]
                 row = [record.file, *cells, record.review, record.pages, None, *details]
         return [*row, " | ".join(map(_reason_text, record.reasons)) or None]
 
-    def _details(self) -> list[tuple[Field, str]]:
-        """The currency codes come last, so that programs find the other columns in their places."""
-        parts = [
-            (field, part)
-            for field in self.fields
-            for part in ("text", "currency", "confidence", "page")
-            if part != "currency" or field.type == "amount"
-        ]
-        return parts + [(field, "currency_code") for field in self.fields if field.type == "amount"]
+
+def _group_header(group: Group) -> list[str]:
+    details = [f"{cell.name}.{part}" for cell, part in _details(group.cells)]
+    names = [cell.name for cell in group.cells]
+    return _around(["file", "row"], names, ["confidence", "review", *details])
+
+
+def _group_rows(group: Group, record: Extraction) -> Iterator[list[Cell]]:
+    parts = _details(group.cells)
+    for number, row in enumerate(record.rows.get(group.name, ()), 1):
+        values = {name: [value] if value else [] for name, value in row.cells.items()}
+        cells = [_value_cell(cell, values[cell.name]) for cell in group.cells]
+        details = [getattr(row.cells[cell.name], part, None) for cell, part in parts]
+        yield [record.file, number, *cells, row.confidence, row.review, *details]
+
+
+def _around(before: list[str], names: list[str], after: list[str]) -> list[str]:
+    """Our columns around the user's. A field may well be called "pages", and it keeps its name."""
+    taken, ours = set(names), []
+    for name in (*before, *after):
+        while name in taken:
+            name = f"_{name}"
+        taken.add(name)
+        ours.append(name)
+    return [*ours[: len(before)], *names, *ours[len(before) :]]
+
+
+def _details(fields: Sequence[Field]) -> list[tuple[Field, str]]:
+    """The currency codes come last, so that programs find the other columns in their places."""
+    parts = [
+        (field, part)
+        for field in fields
+        for part in ("text", "currency", "confidence", "page")
+        if part != "currency" or field.type == "amount"
+    ]
+    return parts + [(field, "currency_code") for field in fields if field.type == "amount"]
 
 
 def _detail(record: Extraction, name: str, part: str) -> Cell:
@@ -69,7 +107,8 @@ def _detail(record: Extraction, name: str, part: str) -> Cell:
 
 
 def _reason_text(reason: Reason) -> str:
-    about = ", ".join(filter(None, [reason.field, f"page {reason.page}" if reason.page else None]))
+    row, page = reason.row and f"row {reason.row}", reason.page and f"page {reason.page}"
+    about = ", ".join(part for part in (reason.field, row, page) if part)
     return f"{reason.code}{f' ({about})' if about else ''}: {reason.message}"
 
 

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from docgraph.datasets.folders import TABLE_NAMES
+from docgraph.datasets.folders import is_label_table
 from docgraph.errors import ConfigError
 from docgraph.storage.atomic import atomic_write
 
@@ -38,19 +38,18 @@ def _why_it_must_stay(out: Path, inputs: Sequence[str], words: str | None) -> st
         return "is one of the inputs"
     if words and out.resolve().is_relative_to(Path(words).resolve()):
         return "is among the OCR files of --words"
-    if out.name.casefold() in TABLE_NAMES:
+    if is_label_table(out):
         return "is a label table"
     return None if os.access(out, os.W_OK) else "is read-only"
 
 
-def own_outputs(out: Path | None = None) -> list[os.stat_result]:
-    """The files that this run writes to: `out`, and any that its streams were sent to."""
+def own_outputs(*outs: Path | None) -> list[os.stat_result]:
+    """The files that this run writes to: `outs`, and any that its streams were sent to."""
     found = []
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError):
             found.append(os.fstat(stream.fileno()))
-    if out and out.exists():
-        found.append(out.stat())
+    found += [out.stat() for out in outs if out and out.exists()]
     return [status for status in found if stat.S_ISREG(status.st_mode)]
 
 

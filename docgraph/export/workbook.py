@@ -12,13 +12,16 @@ from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.worksheet import Worksheet
 
-from docgraph.export.columns import Cell
+from docgraph.export.columns import Cell, Columns
 from docgraph.export.json_lines import escaped
+from docgraph.export.table_names import TableNames
+from docgraph.records import Record
 
 log = logging.getLogger(__name__)
 
 SHEET_ROWS = 1_048_576
 CELL_LENGTH = 32_767  # in UTF-16 units
+_SHEET_NAME_LENGTH = 31
 _EXACT_DIGITS = 15  # that a spreadsheet's number holds
 _FIRST_DAY = datetime.date(1900, 3, 1)  # Spreadsheets disagree about the days before it.
 _CUT = " [cut: too long for a cell]"
@@ -26,13 +29,17 @@ _CUT = " [cut: too long for a cell]"
 _SHARED_UNDERSCORE = re.compile("(?<=_x[0-9A-Fa-f]{4})_(?=x[0-9A-Fa-f]{4}_)")
 
 
-def write_workbook(path: Path, header: list[str], rows: Iterable[list[Cell]], scratch: str) -> None:
+def write_workbook(path: Path, columns: Columns, records: Iterable[Record], scratch: str) -> None:
     book = Workbook(path, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
     # With no clock time in it, the same records give the same bytes.
     book.set_properties({"created": datetime.datetime(1980, 1, 1)})
     style = functools.cache(lambda pattern: book.add_format({"num_format": pattern}))
+    names = TableNames(_SHEET_NAME_LENGTH, "history")  # Excel keeps that one for itself.
+    titles, headers = ["predictions", *(group.name for group in columns.groups)], columns.headers()
 
-    def put(sheet: Worksheet, number: int, row: Iterable[Cell], file: Cell) -> None:
+    def put(
+        sheet: Worksheet, number: int, header: list[str], row: Iterable[Cell], file: Cell
+    ) -> None:
         for column, (cell, name) in enumerate(zip(row, header, strict=True)):
             match cell := _exact(cell):
                 case str():
@@ -45,20 +52,26 @@ def write_workbook(path: Path, header: list[str], rows: Iterable[list[Cell]], sc
                 case _:
                     sheet.write(number, column, cell)
 
-    def new_sheet() -> Worksheet:
-        sheet = book.add_worksheet(f"predictions{len(book.worksheets()) or ''}")
+    def new_sheet(table: int) -> Worksheet:
+        sheet, header = book.add_worksheet(names.take(titles[table])), headers[table]
         sheet.freeze_panes("B2")
         sheet.set_column(0, len(header) - 1, 24)
-        put(sheet, 0, header, "The header")
+        put(sheet, 0, header, header, "The header")
         return sheet
 
-    sheet = new_sheet()
-    for done, row in enumerate(rows):
-        above = done % (SHEET_ROWS - 1)
-        if done and not above:
-            log.warning("A sheet holds %d rows, so the records go on in another.", SHEET_ROWS)
-            sheet = new_sheet()
-        put(sheet, above + 1, row, row[0])
+    sheets, filled = list(map(new_sheet, range(len(titles)))), [1] * len(titles)
+    for sheet, title in zip(sheets, titles, strict=True):
+        if sheet.name != title:
+            log.warning("No sheet can be named %r, so those rows are on %r.", title, sheet.name)
+    for record in records:
+        for table, row in columns.rows(record):
+            if filled[table] == SHEET_ROWS:
+                sheets[table], filled[table] = new_sheet(table), 1
+                log.warning(
+                    "A sheet holds %d rows, so more are on %r.", SHEET_ROWS, sheets[table].name
+                )
+            put(sheets[table], filled[table], headers[table], row, record.file)
+            filled[table] += 1
     try:
         book.close()
     except FileCreateError as error:

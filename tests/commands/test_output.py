@@ -11,9 +11,9 @@ from docgraph.datasets.tables.table import read_table
 from docgraph.export import workbook
 from docgraph.export.columns import Columns
 from docgraph.export.json_lines import json_line
-from docgraph.export.writing import SUFFIXES, write_records
-from docgraph.fields.schema import Field
-from docgraph.records import Extraction, Failure, Reason, Value
+from docgraph.export.writing import SUFFIXES, group_files, write_records
+from docgraph.fields.schema import Field, Group
+from docgraph.records import Extraction, Failure, Reason, Row, Value
 
 COLUMNS = Columns(
     fields=[Field(name="name"), Field(name="total", type="amount"), Field(name="day", type="date")]
@@ -137,6 +137,69 @@ def test_a_field_keeps_a_name_that_we_use_too(tmp_path):
     assert (row["pages"], row["_pages"]) == ("xii", "2")
 
 
+def with_groups(*names):
+    cells = Field(name="row"), Field(name="amount", type="amount")
+    return Columns(fields=COLUMNS.fields, groups=[Group(name=name, cells=cells) for name in names])
+
+
+def with_rows(file, **groups):
+    rows = {
+        name: [
+            Row(cells={"row": value(text), "amount": amount}, confidence=0.5, review=True)
+            for text, amount in each
+        ]
+        for name, each in groups.items()
+    }
+    reasons = [Reason(code="inconsistent", field="lines", row=2, message="It is off.")]
+    return record(file).model_copy(update={"rows": rows, "reasons": reasons})
+
+
+def test_a_group_has_a_file_or_a_sheet_of_its_own(tmp_path):
+    first = with_rows("a.pdf", lines=[("=1+1", value("-9.50", currency="€")), ("Ink", None)])
+    records = first, Failure(file="b.pdf", error="Broken."), with_rows("c.pdf", lines=[])
+    for name in ("out.csv", "out.xlsx"):
+        main = written(tmp_path / name, *records, columns=with_groups("lines"))
+        assert [row["file"] for row in main] == ["a.pdf", "b.pdf", "c.pdf"]
+        assert main[0]["reasons"] == "inconsistent (lines, row 2): It is off."
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx")["lines"]
+    assert [row[:6] for row in sheet.values] == [
+        ("file", "_row", "row", "amount", "confidence", "review"),
+        ("a.pdf", 1, "=1+1", -9.5, 0.5, True),
+        ("a.pdf", 2, "Ink", None, 0.5, True),
+    ]
+    assert sheet["C2"].data_type == "s"
+    one, two = rows_of(tmp_path / "out.lines.csv")
+    assert (one["row"], one["amount"], one["amount.currency"]) == ("'=1+1", "-9.50", "€")
+    assert (two["_row"], two["amount"], two["amount.page"], two["row.page"]) == ("2", "", "", "1")
+
+
+def test_any_group_finds_a_name_and_room_for_its_rows(tmp_path, monkeypatch):
+    monkeypatch.setattr(workbook, "SHEET_ROWS", 3)
+    names = ["Predictions", "History", "../a:b", "'x'", "𠀀" * 70 + "a", "𠀀" * 70 + "b"]
+    found = with_rows("a.pdf", **{name: [(name, None)] * 3 for name in names})
+    columns = with_groups(*names)
+    for name in ("out.csv", "out.xlsx"):
+        write_records([found], tmp_path / name, columns, tmp_path)
+    _, *sheets = openpyxl.load_workbook(tmp_path / "out.xlsx")
+    cells = [row[2] for sheet in sheets for row in list(sheet.values)[1:]]
+    assert sorted(cells) == sorted(names * 3)
+    assert [sheet.title for sheet in sheets[:4]] == ["Predictions1", "History1", ".._a_b", "_x_"]
+    files = group_files(tmp_path / "out.csv", columns)
+    assert {path.parent for path in files} == {tmp_path}
+    assert [rows_of(path)[2]["row"] for path in files] == names
+
+
+def test_an_interrupted_run_leaves_the_good_rows(tmp_path):
+    def interrupted():
+        yield with_rows("a.pdf", lines=[("Pen", None)])
+        raise KeyboardInterrupt
+
+    (good := tmp_path / "out.lines.csv").write_text("good")
+    with pytest.raises(KeyboardInterrupt):
+        write_records(interrupted(), tmp_path / "out.csv", with_groups("lines"), tmp_path)
+    assert (good.read_text(), list(tmp_path.iterdir())) == ("good", [good])
+
+
 @pytest.mark.parametrize("suffix", SUFFIXES)
 def test_an_interrupted_run_leaves_the_good_file(tmp_path, suffix):
     def interrupted():
@@ -162,6 +225,7 @@ def test_an_interrupted_run_leaves_the_good_file(tmp_path, suffix):
         ("link.csv", "one of the inputs"),
         ("words/a.csv", "OCR files"),
         ("labels.csv", "label table"),
+        ("labels.lines.csv", "label table"),
     ],
 )
 def test_a_wrong_destination_is_refused_before_the_model_is_opened(
@@ -170,7 +234,7 @@ def test_a_wrong_destination_is_refused_before_the_model_is_opened(
     monkeypatch.chdir(tmp_path)
     for folder in ("folder.csv", "words"):
         (tmp_path / folder).mkdir()
-    for name in ("a.pdf", "words/a.csv", "labels.csv"):
+    for name in ("a.pdf", "words/a.csv", "labels.csv", "labels.lines.csv"):
         (tmp_path / name).write_text("mine")
     (tmp_path / "link.csv").symlink_to("a.pdf")
     result = docgraph("predict", "no-model", "a.pdf", "--words", "words", "--out", out, status=2)
