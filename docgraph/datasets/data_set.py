@@ -18,6 +18,7 @@ from docgraph.datasets.tables.table_set import RowSettings
 from docgraph.document import Document
 from docgraph.errors import ConfigError, DocumentError
 from docgraph.fields.infer import infer_schema
+from docgraph.fields.rules.learn import RuleSettings, with_rules
 from docgraph.fields.schema import FieldSetting, Schema
 from docgraph.fields.tokens import Tokens
 from docgraph.progress import track
@@ -151,6 +152,7 @@ class ExtractionSet(DataSet):
         self,
         fields: dict[str, FieldSetting] | None = None,
         rows: dict[str, list[str]] | None = None,
+        rules: RuleSettings = RuleSettings(),
         words: str | None = None,
         supplied_words: bool = True,
         calibrate_on_ocr: bool = True,
@@ -164,6 +166,7 @@ class ExtractionSet(DataSet):
             fields: By field: its type, whether it repeats, and so on. The rest is inferred.
                 A cell of a group of rows is named like `lines.amount`.
             rows: For a flat export, with a line a row: by group, the columns that are its cells.
+            rules: Sums and checksums to add to those that are learned, or to drop.
             words: A folder of your own OCR files, to use in place of running OCR.
             supplied_words: Use the text that comes with a published data set, if any does.
             calibrate_on_ocr: Where validation documents come with words, read them by OCR too,
@@ -175,7 +178,7 @@ class ExtractionSet(DataSet):
         super().__init__(**kwargs)
         if batch_tokens < 64:
             raise ConfigError("data.batch_tokens must be at least 64.")
-        self.field_settings = fields or {}
+        self.field_settings, self.rule_settings = fields or {}, rules
         repeating = [name for name, setting in self.field_settings.items() if setting.repeats]
         self.row_settings = RowSettings(_checked_groups(rows or {}), repeating=repeating)
         self.words = None if words is None else Path(words)
@@ -199,7 +202,8 @@ class ExtractionSet(DataSet):
     def schema_of(self, train: Sequence[Read[Any]], tokens: Sequence[Kept[Tokens]]) -> Schema:
         labels = [each.example.values for each in train]
         rows = [each.example.rows for each in train]
-        return infer_schema(labels, Mapped(Kept.get, tokens), self.field_settings, rows)
+        schema = infer_schema(labels, Mapped(Kept.get, tokens), self.field_settings, rows)
+        return with_rules(schema, labels, rows, self.rule_settings)
 
 
 class ClassificationSet(DataSet):

@@ -33,6 +33,7 @@ Convention = Literal[
     "years for months",
     "plural units",
     "no signs",
+    "no spaces",
 ]
 
 # A convention must mend this many training values, and this many for each that it spoils.
@@ -84,7 +85,8 @@ _DURATION: dict[Convention, Callable[[str], str]] = {
     "plural units": _rewrite(r"(?<!s)$", "s"),
 }
 _AMOUNT: dict[Convention, Callable[[str], str]] = {"no signs": _rewrite(r"^-", "")}
-_REWRITES = _TEXT | _DURATION | _AMOUNT
+_CODE: dict[Convention, Callable[[str], str]] = {"no spaces": _rewrite(r"\s", "")}
+_REWRITES = _TEXT | _DURATION | _AMOUNT | _CODE
 TEXT_CONVENTIONS = tuple(_TEXT)
 DURATION_CONVENTIONS = tuple(_DURATION)
 

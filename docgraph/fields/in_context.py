@@ -48,6 +48,16 @@ def read_value(field: Field, tokens: Tokens, span: Span) -> InContext:
     return InContext(span, text, value, field.key(value, text))
 
 
+def other_readings(field: Field, tokens: Tokens, read: InContext) -> list[InContext]:
+    """What an amount or a text would be, had OCR kept another reading of one of its words."""
+    texts = tokens.other_texts(read.span)
+    if field.type == "amount":
+        return [_read_amount(field, tokens, read.span, text) for text in texts]
+    if field.type != "text":
+        return []
+    return [InContext(read.span, text, field.read(text), field.text_key(text)) for text in texts]
+
+
 def stretch_of(tokens: Tokens, span: Span) -> Stretch:
     return int(tokens.starts[span.start]), int(tokens.stops[span.stop - 1])
 
@@ -60,30 +70,34 @@ def span_over(tokens: Tokens, stretch: Stretch) -> Span:
 
 def readings_at(field: Field, tokens: Tokens, span: Span) -> dict[str, str]:
     """A date's or an amount's value under each notation that could have printed it."""
+    return _readings(field, tokens, tokens.printed(span))
+
+
+def _readings(field: Field, tokens: Tokens, text: str) -> dict[str, str]:
     if field.type == "amount":
-        return amount_readings(tokens.printed(span))
-    return date_readings(tokens.printed(span), field.months, clues_of(tokens).language)
+        return amount_readings(text)
+    return date_readings(text, field.months, clues_of(tokens).language)
 
 
-def signs_at(field: Field, tokens: Tokens, span: Span) -> Signs:
+def signs_at(field: Field, tokens: Tokens, span: Span, text: str | None = None) -> Signs:
     """What the document shows of the notation of a date or an amount that can be read."""
-    clues, text = clues_of(tokens), tokens.printed(span)
+    clues, text = clues_of(tokens), text or tokens.printed(span)
     if field.type == "amount" and (amount := parse_amount(text)):
         return amount_signs(clues, amount, _codes_beside(tokens, span, amount))
-    return date_signs(clues, plain(text), readings_at(field, tokens, span))
+    return date_signs(clues, plain(text), _readings(field, tokens, text))
 
 
-def _choose(field: Field, tokens: Tokens, span: Span) -> Choice | None:
-    readings = readings_at(field, tokens, span)
+def _choose(field: Field, tokens: Tokens, span: Span, text: str) -> Choice | None:
+    readings = _readings(field, tokens, text)
     if len(set(readings.values())) > 1:
-        return choose(field, readings, signs_at(field, tokens, span))
+        return choose(field, readings, signs_at(field, tokens, span, text))
     if list(readings) == ["YMD"] and field.habit != "YMD":
         return None  # 45.03.14 is more likely a code
     return Choice(min(readings.values())) if readings else None
 
 
 def _choose_date(field: Field, tokens: Tokens, span: Span) -> Choice | None:
-    choice = _choose(field, tokens, span)
+    choice = _choose(field, tokens, span, tokens.printed(span))
     if choice is None or choice.rival:
         return choice
     language = clues_of(tokens).language
@@ -91,12 +105,16 @@ def _choose_date(field: Field, tokens: Tokens, span: Span) -> Choice | None:
     return choice if choice.value in others else Choice(choice.value, min(others, default=None))
 
 
-def _read_amount(field: Field, tokens: Tokens, tagged: Span) -> InContext:
+def _read_amount(
+    field: Field, tokens: Tokens, tagged: Span, instead: str | None = None
+) -> InContext:
+    """`instead` stands for the text of a span that is already whole."""
     span, unsure_sign = _amount_span(field, tokens, tagged)
-    clues, text, stretch = clues_of(tokens), tokens.printed(span), stretch_of(tokens, span)
+    span, text = (span, tokens.printed(span)) if instead is None else (tagged, instead)
+    clues, stretch = clues_of(tokens), stretch_of(tokens, span)
     beside = clues.currencies_at(*stretch)
     currency = clues.text[beside[0].start : beside[0].stop] if beside else None
-    amount, choice = parse_amount(text), _choose(field, tokens, span)
+    amount, choice = parse_amount(text), _choose(field, tokens, span, text)
     if amount is None or choice is None:
         return InContext(span, text, None, field.key(None, text), currency)
     currency = next(iter(amount.currencies), currency)

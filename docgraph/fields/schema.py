@@ -1,13 +1,14 @@
 """The fields of a model: each one's type, and how its values are written."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Literal
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
 from docgraph.fields.conventions import Convention, apply_conventions
+from docgraph.fields.rules.rule import Rule
 from docgraph.fields.text import fold, tidy
 from docgraph.fields.values.amounts import amount_readings, parse_amount
 from docgraph.fields.values.dates import DateOrder, date_readings, parse_date
@@ -138,3 +139,8 @@ class Schema(BaseModel):
 
     fields: tuple[Field, ...]
     groups: tuple[Group, ...] = ()
+    rules: tuple[Rule, ...] = ()
+
+    @classmethod
+    def of_manifest(cls, manifest: Mapping[str, Any]) -> Self:
+        return cls(**{key: manifest[key] for key in cls.model_fields if key in manifest})

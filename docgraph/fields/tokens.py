@@ -77,6 +77,15 @@ class Tokens:
         words = (word for _, words in self._words_under(span) for word in words)
         return [word.confidence for word in words if word.confidence is not None]
 
+    def other_texts(self, span: Span) -> list[str]:
+        """The span's text with one word as OCR also read it, the likeliest first."""
+        text, position, found = self.printed(span), 0, []
+        for word in (word for _, words in self._words_under(span) for word in words):
+            if (at := text.find(word.text, position)) >= 0:
+                position = at + len(word.text)
+                found += enumerate(text[:at] + other + text[position:] for other in word.others)
+        return [other for _, other in sorted(found, key=lambda pair: pair[0])]
+
     def _words_under(self, span: Span) -> Iterator[tuple[int, list[Word]]]:
         start, stop = int(self.starts[span.start]), int(self.stops[span.stop - 1])
         for index in range(self.segments[span.start], self.segments[span.stop - 1] + 1):
@@ -88,7 +97,7 @@ def _clipped_words(segment: Segment, start: int, stop: int) -> list[Word]:
     """The words of `segment.text[start:stop]`. A word's characters share its width equally."""
     parts = []
     position = 0
-    for text, box, confidence, _ in segment.words or [Word(segment.text, segment.box)]:
+    for text, box, confidence, others in segment.words or [Word(segment.text, segment.box)]:
         at = segment.text.find(text, position)
         if at < 0 or not text:
             continue
@@ -97,5 +106,12 @@ def _clipped_words(segment: Segment, start: int, stop: int) -> list[Word]:
         if skipped + left_over < len(text):
             step = box.width / len(text)
             box = Box(box.left + skipped * step, box.top, box.right - left_over * step, box.bottom)
-            parts.append(Word(text[skipped : len(text) - left_over], box, confidence))
+            before, after = text[:skipped], text[len(text) - left_over :]
+            # Only a reading that agrees on what is cut off shows where to cut it.
+            others = others and tuple(
+                other[skipped : len(other) - left_over]
+                for other in others
+                if other.startswith(before) and other[skipped:].endswith(after)
+            )
+            parts.append(Word(text[skipped : len(text) - left_over], box, confidence, others))
     return parts

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -35,6 +35,8 @@ class Candidate:
     local_odds: float
     # Against "no value" and every other span of the document.
     global_odds: float
+    # What the schema's rules say of it.
+    by_rules: Mapping[str, float] = field(default_factory=dict, compare=False)
 
 
 class Decoded(NamedTuple):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from docgraph.features.terms import hashed
 from docgraph.fields.tokens import Span, Tokens
+from docgraph.inference.arithmetic import PRIOR_WEIGHTS
 from docgraph.inference.calibration import SOFT_LIMIT, Evidence, Regression, squash
 from docgraph.inference.captions import words_before
 from docgraph.inference.decoding import Candidate, Decoded
@@ -19,9 +20,12 @@ PRIOR_SELECTION = Regression(
         "on_path": 0.5,
         "runner_up": -0.5,
         "log_path_values": 0.5,
+        "chosen_by_rule": 2.5,
     }
 )
-PRIOR_CALIBRATION = Regression(weights=PRIOR_SELECTION.weights | {"ocr_doubt": -1})
+PRIOR_CALIBRATION = Regression(
+    weights=PRIOR_SELECTION.weights | PRIOR_WEIGHTS | {"ocr_doubt": -1, "chosen_by_rule": 0}
+)
 PRIOR_ABSENCE = Regression(weights={"left_out_odds": -0.4})
 
 
@@ -44,8 +48,9 @@ def value_hash(field: str, key: str) -> int:
 
 
 def about_place(evidence: Evidence) -> Evidence:
-    """Without what is learned by heart, which must not cost a new layout its values."""
-    return {name: each for name, each in evidence.items() if not name.startswith("known")}
+    """Without what is learned by heart or by rules: no new layout or wrong sum loses values."""
+    aside = "known", "rule_"
+    return {name: each for name, each in evidence.items() if not name.startswith(aside)}
 
 
 def weigh(decoded: dict[str, Decoded], tokens: Tokens, known: Set[int]) -> dict[str, Finding]:
@@ -77,6 +82,7 @@ def weigh(decoded: dict[str, Decoded], tokens: Tokens, known: Set[int]) -> dict[
                 **_shape_evidence(name, tokens, each.read.span),
                 **_known_evidence(name, tokens, each, known),
                 **_ocr_evidence(name, tokens.confidences(each.read.span)),
+                **each.by_rules,
             }
             weighed.append(Weighed(each, evidence))
         findings[name] = Finding(weighed, rival, next_odds)

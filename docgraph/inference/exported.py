@@ -25,7 +25,7 @@ class ExportedExtractor(Extractor):
     def __init__(
         self, folder: Path, manifest: Manifest, reader: Reader, features: LineFeatures
     ) -> None:
-        super().__init__(reader, features, Schema(fields=manifest["fields"]))
+        super().__init__(reader, features, Schema.of_manifest(manifest))
         self._network = Session(folder / NETWORK)
         self._chains = []
         if manifest["network"]["settings"]["crf"]:

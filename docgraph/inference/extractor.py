@@ -9,6 +9,7 @@ from docgraph.document import Box
 from docgraph.features.lines import LineFeatures
 from docgraph.fields.schema import Schema
 from docgraph.fields.tokens import Tokens
+from docgraph.inference.arithmetic import follow_rules
 from docgraph.inference.calibration import Promise
 from docgraph.inference.decoding import decode
 from docgraph.inference.evidence import weigh
@@ -46,9 +47,8 @@ class Extractor(Model):
         return self.record(reading, tokens, self.judge.answers(self.schema, findings, tokens))
 
     def decode(self, scores: Iterable[tuple[np.ndarray, Window]], tokens: Tokens) -> Findings:
-        return weigh(
-            decode(scores, tokens, self.schema, self.chains), tokens, self.judge.known_values
-        )
+        decoded = decode(scores, tokens, self.schema, self.chains)
+        return weigh(follow_rules(decoded, self.schema, tokens), tokens, self.judge.known_values)
 
     def record(self, reading: Reading, tokens: Tokens, answers: dict[str, Answer]) -> Extraction:
         reasons = self.judge.reasons(reading.document, answers)

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict
 from docgraph.document import Document
 from docgraph.fields.schema import Field, Schema
 from docgraph.fields.tokens import Tokens
+from docgraph.inference.arithmetic import check_fields
 from docgraph.inference.calibration import Promise, Regression
 from docgraph.inference.captions import phrases
 from docgraph.inference.decoding import Candidate
@@ -57,6 +58,13 @@ class Answer(NamedTuple):
         return values if self.complete is None else values * self.complete
 
 
+def given_values(answers: dict[str, Answer]) -> dict[str, list[str | None]]:
+    return {
+        name: [each.candidate.read.value for each in answer.values]
+        for name, answer in answers.items()
+    }
+
+
 def record_confidence(answers: dict[str, Answer]) -> float:
     """The chance that all is right; but 0 if one part is too unsure for the others to carry it."""
     parts = [each.confidence for answer in answers.values() for each in answer.values]
@@ -93,9 +101,15 @@ class Judge(BaseModel):
 
     def answers(self, schema: Schema, findings: Findings, tokens: Tokens) -> dict[str, Answer]:
         printed = cache(lambda: phrases(tokens.words))
-        return {
+        answers = {
             each.name: self._answer(each, findings[each.name], printed) for each in schema.fields
         }
+        for broken in (
+            each for each in check_fields(schema, given_values(answers)) if each.objects
+        ):
+            for name in broken.rule.fields:
+                answers[name].objections.append(broken.reason())
+        return answers
 
     def _answer(self, field: Field, finding: Finding, printed: Callable[[], set[int]]) -> Answer:
         values = [
@@ -121,7 +135,8 @@ class Judge(BaseModel):
     def reasons(self, document: Document, answers: dict[str, Answer]) -> list[Reason]:
         """None at all promises that every value is right, and that none is missing."""
         reasons = document_reasons(document, self.familiarity)
-        reasons += [each for answer in answers.values() for each in answer.objections]
+        # All the fields of a broken rule share one objection.
+        reasons += dict.fromkeys(each for answer in answers.values() for each in answer.objections)
         confidence = record_confidence(answers)
         if not (reasons or self.documents.needs_review(confidence)):
             return []

@@ -110,7 +110,7 @@ def build_model(
     if isinstance(features, LineFeatures):
         tagger = rebuild(TaggerSettings, manifest["network"], trust_code)
         lines = LineGraphBuilder(**vars(features), **parts)
-        model = TorchExtractor(reader, lines, tagger, Schema(fields=manifest["fields"]))
+        model = TorchExtractor(reader, lines, tagger, Schema.of_manifest(manifest))
     else:
         kinds: Any = SorterSettings if manifest["network"].get("name") == "sorter.v1" else Baseline
         sorter = rebuild(kinds, manifest["network"], trust_code)

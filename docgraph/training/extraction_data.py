@@ -10,6 +10,7 @@ import numpy as np
 
 from docgraph.datasets.checks.found import FoundValues
 from docgraph.datasets.data_set import ExtractionSet, Read
+from docgraph.fields.rules.learn import describe_rules
 from docgraph.fields.schema import Schema
 from docgraph.fields.tokens import Tokens
 from docgraph.graphs.line_graph import LineGraphBuilder
@@ -135,5 +136,5 @@ class ExtractionData(ExtractionSet, DocumentData[ExtractionItem]):
             if unused := hits - values.usable[field.name]:
                 share += f"; {unused} of them unused, being beside one that was not found"
             lines.append(f"  {field.name:{width}}  {kind:17}  {share}")
-        log.info("\n".join(lines))
+        log.info("\n".join(lines + describe_rules(self.schema.rules)))
         values.require_some()

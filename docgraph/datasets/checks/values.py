@@ -10,6 +10,7 @@ from docgraph.datasets.examples import Example
 from docgraph.document import Document
 from docgraph.fields.alignment.labels import align, label_key, nearest_text
 from docgraph.fields.in_context import read_value
+from docgraph.fields.rules.learn import describe_rules
 from docgraph.fields.schema import Field, Schema
 from docgraph.fields.tokens import Tokens
 from docgraph.progress import track
@@ -70,6 +71,8 @@ def check_values(
         kind = f"{each.type}, repeats" if each.repeats else each.type
         rows.append([each.name, kind, *(tally.splits[split].share(each.name) for split in read)])
     checkup.add_table(rows)
+    if schema.rules:
+        checkup.summary += [*describe_rules(schema.rules), ""]
     _report(tally, [each.name for each in schema.fields], checkup)
 
 
