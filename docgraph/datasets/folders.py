@@ -1,7 +1,6 @@
 """What lies in a data folder: its splits, and its label tables."""
 
 import logging
-import re
 from collections import defaultdict
 from collections.abc import Collection
 from pathlib import Path
@@ -10,7 +9,7 @@ from docgraph.datasets.examples import Findings, listing
 from docgraph.datasets.splitting import WHOLE
 from docgraph.datasets.tables.cells import tidy
 from docgraph.datasets.tables.grid import column_key
-from docgraph.datasets.tables.group_names import is_among, names_notes, names_version
+from docgraph.datasets.tables.group_names import is_among, names_notes, names_rows, names_version
 from docgraph.datasets.tables.table_set import TableFiles
 from docgraph.errors import DataError
 from docgraph.reading.files import is_stray
@@ -25,7 +24,6 @@ SPLIT_NAMES = {
 _USUAL_SUFFIXES = (".csv", ".xlsx", ".jsonl")
 _SUFFIXES = (*_USUAL_SUFFIXES, ".tsv", ".xls", ".ods")
 TABLE_NAMES = tuple(f"labels{suffix}" for suffix in _SUFFIXES)
-_MISNAMED_ROWS = re.compile(r"(labels[-_ ]+)?(?P<group>(line_?)?items|lines|rows|transactions)")
 # The place for documents to try a model on, which training passes over without a word.
 UNSEEN = "unseen"
 
@@ -89,8 +87,8 @@ def find_tables(folder: Path, groups: Collection[str] = ()) -> TableFiles:
                 found[column_key(name)].append(path)
             else:
                 log.warning("%s is not read, as it is named as a copy or notes are.", path)
-        elif match := _MISNAMED_ROWS.fullmatch(path.stem.casefold()):
-            name = f"labels.{match['group']}{path.suffix}"
+        elif names_rows(name := column_key(path.stem).removeprefix("labels_")):
+            name = f"labels.{name}{path.suffix}"
             log.warning("%s is not read. If it holds rows, name it %s.", path, name)
     chosen = filter(None, map(_one_of, found.values()))
     return TableFiles(find_table(folder), {_group_of(path): path for path in chosen})

@@ -115,10 +115,17 @@ def test_a_flat_export_and_two_tables_agree_with_json_on_random_rows(load, tmp_p
     assert load({"labels.csv": fields, "labels.g.csv": rows}) == wanted
 
 
-@pytest.mark.parametrize("main", [{}, {"labels.csv": "file\na.pdf\nb.pdf\n"}])
-def test_rows_need_no_fields(load, main):
+@pytest.mark.parametrize(
+    "tables",
+    [
+        {"labels.lines.csv": LINES},
+        {"labels.lines.csv": LINES, "labels.csv": "file\na.pdf\nb.pdf\n"},
+        {"labels.xlsx": {"Sheet1": "file\na.pdf", "lines": LINES}},
+    ],
+)
+def test_rows_need_no_fields(load, tables):
     wanted = {name: ({}, rows) for name, (_, rows) in LABELS.items() if rows}
-    assert load(main | {"labels.lines.csv": LINES}) == wanted
+    assert load(tables) == wanted
 
 
 def test_a_field_of_a_flat_export_may_vary_only_if_it_repeats(load):

@@ -7,11 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from docgraph.datasets.tables.grid import (
-    FILE_COLUMNS,
     HEADER_WITHIN,
     Record,
-    column_key,
     grid_records,
+    is_file_alone,
     is_header,
     no_header,
 )
@@ -59,9 +58,8 @@ def _find_header(path: Path, lines: io.StringIO) -> tuple[int, str]:
         if fitting := [separator for separator, cells in readings.items() if is_header(cells)]:
             lines.seek(start)
             return number, max(fitting, key=lambda separator: len(readings[separator]))
-        # Beside a table of rows there may be no fields. But this may also be a title.
-        if not alone and column_key(line.strip('"\n' + SEPARATORS)) in FILE_COLUMNS:
-            alone = start, number, max(SEPARATORS, key=line.count)
+        if not alone and (fitting := [each for each in readings if is_file_alone(readings[each])]):
+            alone = start, number, fitting[0]
     if not alone:
         raise no_header(path)
     lines.seek(alone[0])

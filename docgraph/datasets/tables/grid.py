@@ -23,6 +23,12 @@ def is_header(cells: Sequence[str]) -> bool:
     return len(keys) > 1 and any(key in FILE_COLUMNS for key in keys)
 
 
+def is_file_alone(cells: Sequence[str]) -> bool:
+    """The header of a table with no fields, as may stand beside one of rows. Or a title."""
+    keys = [column_key(cell) for cell in cells if cell.strip()]
+    return len(keys) == 1 and keys[0] in FILE_COLUMNS
+
+
 def no_header(path: Path) -> DataError:
     return DataError(
         f"{path} has no header in its first {HEADER_WITHIN} rows. Name one column `file`, "

@@ -19,10 +19,15 @@ _VERSION = re.compile(
     r"|[\d_.]+|copy_of_.*|.*\(\d+\)"
     r"|(.*[_.])?(old|bak|backup|copy|kopie|orig|original|v\d+|csv|tsv|xlsx?|ods|jsonl)[_.]?\d*"
 )
+_ROWS = re.compile(r"(line_?)?items|lines|rows|transactions")
 
 
 def is_among(name: str, names: Collection[str]) -> bool:
     return column_key(name) in map(column_key, names)
+
+
+def names_rows(name: str) -> bool:
+    return bool(_ROWS.fullmatch(column_key(name)))
 
 
 def names_notes(name: str) -> bool:

@@ -10,8 +10,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from docgraph.datasets.tables.excel_formats import cell_text
-from docgraph.datasets.tables.grid import HEADER_WITHIN, Record, grid_records, is_header, no_header
-from docgraph.datasets.tables.group_names import is_among, names_notes
+from docgraph.datasets.tables.grid import (
+    HEADER_WITHIN,
+    Record,
+    grid_records,
+    is_file_alone,
+    is_header,
+    no_header,
+)
+from docgraph.datasets.tables.group_names import is_among, names_notes, names_rows
 from docgraph.datasets.tables.text import MAX_BYTES, MAX_COLUMNS, check_file, too_large
 from docgraph.errors import DataError
 
@@ -108,14 +115,18 @@ def _find_sheets(
         if entry not in found:
             cause = "named as notes are" if entry in visible else "hidden"
             log.warning("%s is not read, as it is %s.", place_of(path, entry[0].name), cause)
+    if all(names_rows(sheet.name) or is_among(sheet.name, groups) for sheet, _ in found):
+        for sheet in (each for each in sheets if each.visible and not _header_row(each)):
+            if header := _header_row(sheet, is_file_alone):
+                return [(sheet, header), *found]
     return found
 
 
-def _header_row(sheet: Sheet) -> int | None:
+def _header_row(sheet: Sheet, fits: Callable[[list[str]], bool] = is_header) -> int | None:
     rows = defaultdict(list)
     for cell in takewhile(lambda cell: cell.row <= HEADER_WITHIN, sheet.cells()):
         rows[cell.row].append(str(cell.value))
-    return next((number for number, texts in rows.items() if is_header(texts)), None)
+    return next((number for number, texts in rows.items() if fits(texts)), None)
 
 
 def _rows(path: str, sheet: Sheet, header: int) -> Rows:
