@@ -20,11 +20,10 @@ _GROUP_NAME_LENGTH = 60
 
 def group_files(out: Path, columns: Columns) -> list[Path]:
     """The files that are written beside `out`: for CSV, one for each group of rows."""
-    groups, names = (
-        columns.groups if out.suffix.lower() == ".csv" else (),
-        TableNames(_GROUP_NAME_LENGTH),
-    )
-    return [out.with_name(f"{out.stem}.{names.take(group.name)}{out.suffix}") for group in groups]
+    if out.suffix.lower() != ".csv":
+        return []
+    names = map(TableNames(_GROUP_NAME_LENGTH).take, (group.name for group in columns.groups))
+    return [out.with_name(f"{out.stem}.{name}{out.suffix}") for name in names]
 
 
 def write_records(records: Iterable[Record], out: Path, columns: Columns, scratch: Path) -> None:

@@ -11,7 +11,9 @@ from docgraph.reading.words_folder import WORDS_SUFFIXES, WordsFolder
 
 log = logging.getLogger(__name__)
 
-_SIDECAR_SUFFIXES = frozenset({*WORDS_SUFFIXES, ".xlsx", ".json", ".jsonl", ".yaml", ".yml", ".md"})
+_SIDECAR_SUFFIXES = frozenset(
+    {*WORDS_SUFFIXES, ".xlsx", ".xls", ".ods", ".json", ".jsonl", ".yaml", ".yml", ".md"}
+)
 _STRAY_NAMES = frozenset({"thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "icon\r"})
 
 
