@@ -21,6 +21,9 @@ class Span(NamedTuple):
     start: int
     stop: int
 
+    def overlaps(self, other: "Span") -> bool:
+        return self.start < other.stop and other.start < self.stop
+
 
 class Tokens:
     """All pages' tokens in reading order.

@@ -105,7 +105,7 @@ def _with_choice(found: Decoded, rank: int, name: str, chosen: Chosen) -> Decode
     if (read := chosen.options[name].read) is None:
         return found
     candidates, candidate, rival = list(found.candidates), found.candidates[rank], found.rival
-    if rival and read.span == rival.read.span:
+    if rival and not read.span.overlaps(candidate.read.span):
         # The loser stays a rival: it may belong to a second document in the file.
         found = found._replace(rival=candidate, next_odds=candidate.odds)
         candidate = rival
@@ -113,7 +113,8 @@ def _with_choice(found: Decoded, rank: int, name: str, chosen: Chosen) -> Decode
     if name in chosen.changed:
         evidence = {**evidence, "chosen_by_rule": 1.0}
     candidates[rank] = replace(candidate, read=read, by_rules=evidence)
-    if found.rival and found.rival.read.key == read.key:
+    rival = found.rival
+    if rival and (rival.read.key == read.key or rival.read.span.overlaps(read.span)):
         found = found._replace(rival=None)
     return found._replace(candidates=candidates)
 

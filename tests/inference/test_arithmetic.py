@@ -160,6 +160,28 @@ def test_a_checksum_chooses_a_reading_or_asks_for_review():
 
 
 @pytest.mark.parametrize(
+    "odds",
+    [{"DE89 3704": 9, "0130 00": 8}, {"0044 0532": 3}, {f"{IBAN} BIC": 9}, {"DE89": -2}],
+)
+def test_a_code_is_read_whole_whatever_its_spacing(odds):
+    text = f"IBAN:{IBAN} BIC 12"
+    values, reasons, answers = predicted(schema_of("iban(account)"), text, account=odds)
+    assert (values, reasons) == ({"account": IBAN.replace(" ", "")}, [])
+    assert not answers["account"].objections
+
+
+def test_a_valid_code_is_not_taken_for_that_alone():
+    schema, buyer = schema_of("vat(account)"), "DE136695976"
+
+    def given(**odds):
+        return predicted(schema, " or ".join(odds), account=odds)[0].get("account")
+
+    assert given(DE811215225=2, DE136695976=1) == "DE811215225"
+    assert given(DE136695976=-2) is None
+    assert given(DE136695978=2, DE136695976=1) == given(Berlin=2, DE136695976=1) == buyer
+
+
+@pytest.mark.parametrize(
     ("text", "tagged", "others"),
     [
         ("in $'000 1,250.5|1,280.5", "1,250.5", ["1280500"]),

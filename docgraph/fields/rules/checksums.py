@@ -3,14 +3,16 @@
 import pkgutil
 from collections.abc import Sequence
 from functools import cache
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import regex
 from pydantic import BaseModel, ConfigDict
+from rapidfuzz.distance import Levenshtein
 
 from docgraph.fields.text import fold
 
-_CODE = regex.compile(r"(?=(?:\D*\d){5})[A-Z\d][A-Z\d./-]{6,41}", flags=regex.ASCII)
+LONGEST_CODE = 42
+_CODE = regex.compile(rf"(?a)(?=(?:\D*\d){{5}})[A-Z\d./-]{{7,{LONGEST_CODE}}}")
 _IBAN_START = regex.compile(r"[A-Z]{2}\d\d")
 # The prefixes that are not their country's code.
 _COUNTRIES = {"EL": "GR", "XI": "GB"}
@@ -18,6 +20,7 @@ _COUNTRIES = {"EL": "GR", "XI": "GB"}
 _LEAST_NATIONAL = 8
 _LEAST_VALID = 3
 _MOST_TRIED = 40
+_MOST_SLIPS = 2
 
 
 class Checksum(BaseModel):
@@ -46,6 +49,17 @@ class Checksum(BaseModel):
         if vat_check(code[:2]):
             return vatin.is_valid(code)
         return None if self.mixed else False
+
+    def gives_way(self, text: str, other: str) -> bool:
+        """To a valid code from elsewhere. The buyer's id passes too, so not for that alone."""
+        if Levenshtein.distance(fold(text), fold(other)) <= _MOST_SLIPS:
+            return True
+        if self.country:
+            return not (self.mixed or _CODE.fullmatch(fold(text).upper()))
+        return not self.mixed and self.lenient().passes(text) is None
+
+    def lenient(self) -> Self:
+        return self.model_copy(update={"mixed": True})
 
     def written(self, name: str) -> str:
         return f"{self.kind}({name}, {self.country})" if self.country else f"{self.kind}({name})"

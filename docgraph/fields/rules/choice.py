@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from docgraph.fields.in_context import InContext, other_readings
+from docgraph.fields.in_context import InContext, other_readings, read_value
+from docgraph.fields.rules.codes import whole_codes
 from docgraph.fields.rules.rule import Figures, Key, Outcome, Rule, outcomes
 from docgraph.fields.schema import Field
 from docgraph.fields.tokens import Tokens
@@ -13,6 +14,8 @@ from docgraph.fields.tokens import Tokens
 MOST_COST = 3.0
 # What OCR's second reading costs, and each later one besides.
 _READING_COST, _RANK_COST = 1.0, 0.25
+# What it costs to move the ends of a code.
+_SPACING_COST = 0.5
 # Where two ways to mend a rule cost about the same, neither is taken.
 _MARGIN = 1.0
 _MOST_OPTIONS = 8
@@ -50,7 +53,7 @@ def choose(
         if not rule.strict or any(each.held and each.rule is rule for each in found):
             continue
         choices = {
-            field.name: _options(field, offers[field.name], tokens)
+            field.name: _options(rule, field, offers[field.name], tokens)
             for field in fields
             if field.name in first and field.name in rule.keys
         }
@@ -75,16 +78,35 @@ def _figures(picks: Mapping[str, Option], fixed: Figures) -> Figures:
     return {**figures, **fixed}
 
 
-def _options(field: Field, offered: Sequence[Option], tokens: Tokens) -> list[Option]:
+def _options(rule: Rule, field: Field, offered: Sequence[Option], tokens: Tokens) -> list[Option]:
     """One for each value, the likeliest first. Nothing is emptied to make a rule hold."""
     hopeful = [(read, odds) for read, odds in offered if read and odds >= -MOST_COST]
-    hopeful += [
+    readings = hopeful + [
         (other, odds - _READING_COST - _RANK_COST * rank)
         for read, odds in hopeful
         for rank, other in enumerate(other_readings(field, tokens, read))
     ]
+    if checksum := rule.checksum:
+        first = offered[0].read
+        respaced = [
+            (read_value(field, tokens, span), odds - _SPACING_COST)
+            for read, odds in hopeful
+            for span in whole_codes(checksum, tokens, read.span)
+            if span != read.span
+        ]
+        # That a code is valid does not make it this field's, where the network saw it whole.
+        readings = [
+            (read, odds)
+            for read, odds in (readings + respaced if first else respaced)
+            if checksum.passes(read.text)
+            and (
+                not first
+                or first.span.overlaps(read.span)
+                or checksum.gives_way(first.text, read.text)
+            )
+        ]
     options: dict[str, Option] = {}
-    for read, odds in sorted(hopeful, key=lambda pair: -pair[1]):
+    for read, odds in sorted(readings, key=lambda pair: -pair[1]):
         if read.value is not None:
             options.setdefault(read.key, Option(read, odds))
     return list(options.values())[:_MOST_OPTIONS]
@@ -126,7 +148,7 @@ def _mends(
     # Beside a zero, any copy of a figure would make a sum hold; and so would one read twice.
     zero = any(not Decimal(figure) for key in rule.keys if (figure := figures.get(key)))
     return not zero and not any(
-        span.start < spans[name].stop and spans[name].start < span.stop
+        span.overlaps(spans[name])
         for name in moved
         for other, span in spans.items()
         if other != name

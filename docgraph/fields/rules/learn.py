@@ -105,7 +105,7 @@ class _Scope:
     def _fitted(self, rule: Rule) -> Rule:
         if not rule.checksum:
             return rule if rule.tolerance else rule.but(tolerance=self.columns.tolerance(rule))
-        lenient = rule.checksum.model_copy(update={"mixed": True})
+        lenient = rule.checksum.lenient()
         labels = self.texts[rule.fields[0]]
         others = sum(lenient.passes(label) is None for label in labels)
         mixed = others >= max(2, 0.05 * len(labels))
