@@ -82,7 +82,8 @@ class Tokens:
 
     def other_texts(self, span: Span) -> list[str]:
         """The span's text with one word as OCR also read it, the likeliest first."""
-        text, position, found = self.printed(span), 0, []
+        text, position = self.printed(span), 0
+        found: list[tuple[int, str]] = []
         for word in (word for _, words in self._words_under(span) for word in words):
             if (at := text.find(word.text, position)) >= 0:
                 position = at + len(word.text)

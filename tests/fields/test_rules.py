@@ -150,12 +150,12 @@ def test_just_the_rules_that_hold_are_learned(draw, rules):
     assert {str(parse_rule(text, schema)) for text in rules} == rules
 
 
-def test_ten_documents_are_enough():
-    assert strict(learned(invoice, 10)) == {SUM}
+@pytest.mark.parametrize("seed", range(4))
+def test_a_few_documents_are_enough(seed):
+    assert strict(learned(with_lines, 21, seed)) == {SUM, PRODUCT, "sum(lines.amount) = net"}
 
 
-@pytest.mark.parametrize("count", [4, 12, 150])
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("count", "seed"), [(4, 0), (8, 1), (12, 2), (25, 3), (150, 4)])
 def test_no_rule_comes_of_chance(count, seed):
     def unrelated(chance):
         small = {f"n{at}": chance.randint(0, 3) for at in range(4)}
@@ -173,7 +173,7 @@ def test_a_sum_is_found_among_sixty_fields():
     def wide(chance):
         return {f"f{at}": money(chance) for at in range(56)} | two_equal_taxes(chance)
 
-    assert strict(learned(wide, 30)) == {"net + cgst + sgst = total"}
+    assert strict(learned(wide, 12)) == {"net + cgst + sgst = total"}
 
 
 def half_the_time(chance):

@@ -170,6 +170,26 @@ def test_a_code_is_read_whole_whatever_its_spacing(odds):
     assert not answers["account"].objections
 
 
+def test_a_part_of_a_misread_code_is_made_whole_and_then_mended():
+    schema, odds = schema_of("iban(account)"), {"DE89": 4}
+    values, reasons, _ = predicted(schema, f"to {MISREAD} BIC", account=odds)
+    assert (values["account"], len(reasons)) == (MISREAD.replace(" ", ""), 1)
+    values, reasons, _ = predicted(schema, MISREAD.replace("0844", "0844|0044"), account=odds)
+    assert (values["account"], reasons) == (IBAN.replace(" ", ""), [])
+    values, reasons, _ = predicted(
+        schema_of("vat(account)"), "DE 136 695 977 x", account={"136": 4}
+    )
+    assert (values["account"], len(reasons)) == ("DE136695977", 1)
+
+
+def test_an_id_of_another_kind_is_left_alone():
+    schema = schema_of("vat(account)")
+    [rule] = schema.rules
+    schema = schema.model_copy(update={"rules": (rule.but(checksum=rule.checksum.lenient()),)})
+    values, reasons, _ = predicted(schema, "Tax CA 123456789", account={"123456789": 9})
+    assert (values, reasons) == ({"account": "123456789"}, [])
+
+
 def test_a_valid_code_is_not_taken_for_that_alone():
     schema, buyer = schema_of("vat(account)"), "DE136695976"
 

@@ -50,6 +50,22 @@ class Checksum(BaseModel):
             return vatin.is_valid(code)
         return None if self.mixed else False
 
+    def is_whole(self, text: str) -> bool:
+        """Whether it has a code's form and length, whatever its check digits."""
+        from stdnum import iban
+        from stdnum.exceptions import InvalidChecksum, ValidationError
+
+        if not _CODE.fullmatch(code := fold(text).upper()):
+            return False
+        try:
+            if self.kind == "iban":
+                return bool(self.passes(code[:2] + iban.calc_check_digits(code) + code[4:]))
+            if check := vat_check(code[:2]):
+                return bool(check.validate(code[2:]))
+            return bool(self.country and vat_check(self.country).validate(code))
+        except ValidationError as error:
+            return isinstance(error, InvalidChecksum)
+
     def gives_way(self, text: str, other: str) -> bool:
         """To a valid code from elsewhere. The buyer's id passes too, so not for that alone."""
         if Levenshtein.distance(fold(text), fold(other)) <= _MOST_SLIPS:

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from docgraph.fields.in_context import InContext, other_readings, read_value
-from docgraph.fields.rules.codes import whole_codes
+from docgraph.fields.in_context import InContext, other_readings
+from docgraph.fields.rules.codes import whole_code
 from docgraph.fields.rules.rule import Figures, Key, Outcome, Rule, outcomes
 from docgraph.fields.schema import Field
 from docgraph.fields.tokens import Tokens
@@ -14,8 +14,6 @@ from docgraph.fields.tokens import Tokens
 MOST_COST = 3.0
 # What OCR's second reading costs, and each later one besides.
 _READING_COST, _RANK_COST = 1.0, 0.25
-# What it costs to move the ends of a code.
-_SPACING_COST = 0.5
 # Where two ways to mend a rule cost about the same, neither is taken.
 _MARGIN = 1.0
 _MOST_OPTIONS = 8
@@ -47,7 +45,11 @@ def choose(
     A field with no offer is empty. `fixed` has figures that are not in question.
     """
     first = {name: options[0] for name, options in offers.items() if options}
-    picks, fixed = first, fixed or {}
+    for rule in rules:
+        for field in fields if rule.checksum else ():
+            if field.name in first and field.name in rule.keys:
+                offers = {**offers, field.name: _whole(rule, field, offers[field.name], tokens)}
+    picks, fixed = {name: offers[name][0] for name in first}, fixed or {}
     found = outcomes(rules, _figures(picks, fixed))
     for rule in rules:
         if not rule.strict or any(each.held and each.rule is rule for each in found):
@@ -71,6 +73,18 @@ def choose(
     return Chosen(picks, {name for name in picks if picks[name] != first[name]}, found)
 
 
+def _whole(rule: Rule, field: Field, offered: Sequence[Option], tokens: Tokens) -> list[Option]:
+    """The offers as whole codes. That only a part was tagged excuses weak odds."""
+    assert rule.checksum
+    whole = [
+        Option(read and whole_code(rule.checksum, field, tokens, read), odds)
+        for read, odds in offered
+    ]
+    if whole[0].read is None and whole[1:2] != [*offered[1:2]] and whole[1].odds >= -MOST_COST:
+        return whole[1:]
+    return whole
+
+
 def _figures(picks: Mapping[str, Option], fixed: Figures) -> Figures:
     figures: dict[Key, str | None] = {
         name: read.value for name, (read, _) in picks.items() if read is not None
@@ -88,22 +102,12 @@ def _options(rule: Rule, field: Field, offered: Sequence[Option], tokens: Tokens
     ]
     if checksum := rule.checksum:
         first = offered[0].read
-        respaced = [
-            (read_value(field, tokens, span), odds - _SPACING_COST)
-            for read, odds in hopeful
-            for span in whole_codes(checksum, tokens, read.span)
-            if span != read.span
-        ]
-        # That a code is valid does not make it this field's, where the network saw it whole.
+        # That a code is valid does not make it this field's.
         readings = [
             (read, odds)
-            for read, odds in (readings + respaced if first else respaced)
-            if checksum.passes(read.text)
-            and (
-                not first
-                or first.span.overlaps(read.span)
-                or checksum.gives_way(first.text, read.text)
-            )
+            for read, odds in readings
+            if first
+            and (first.span.overlaps(read.span) or checksum.gives_way(first.text, read.text))
         ]
     options: dict[str, Option] = {}
     for read, odds in sorted(readings, key=lambda pair: -pair[1]):

@@ -1,8 +1,10 @@
 """Labelled amounts as arrays, to try many rules on them quickly."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import reduce
 from itertools import combinations, pairwise
 
 import numpy as np
@@ -29,14 +31,17 @@ class Columns:
         self._absent = {key: np.array([key not in each for each in samples], bool) for key in keys}
 
     def of(self, term: Term) -> np.ndarray:
-        values = math.prod((self._values[key] for key in term.keys), start=term.sign)
-        return np.where(self.absent(term), 0, values) if term.optional else np.asarray(values)
+        values = term.sign * reduce(np.multiply, (self._values[key] for key in term.keys))
+        return np.where(self.absent(term), 0, values) if term.optional else values
+
+    def total(self, rule: Rule) -> np.ndarray:
+        return reduce(np.add, map(self.of, rule.terms))
 
     def absent(self, term: Term) -> np.ndarray:
         return np.logical_or.reduce([self._absent[key] for key in term.keys])
 
     def gaps(self, rule: Rule) -> np.ndarray:
-        total = sum(map(self.of, rule.terms))
+        total = self.total(rule)
         gaps = np.fmin.reduce([abs(total - self.of(result)) for result in rule.results])
         # Less what floats lose.
         return gaps - 1e-9 - 1e-14 * abs(total)
@@ -52,20 +57,19 @@ class Columns:
 
     def tolerance(self, rule: Rule) -> Decimal:
         """Rounding shows as many gaps up to some size and few just past it, as slips do not."""
-        gaps = self.gaps(rule)
-        tested, found = ~np.isnan(gaps), rule.least_tolerance
+        tested, found = self.tested(rule), rule.least_tolerance
         if not tested.any():
             return found
-        most = _MOST_ROUNDING * np.median(abs(sum(map(self.of, rule.terms)))[tested])
+        gaps = sorted(self.gaps(rule)[tested].tolist())
+        most = max(_MOST_ROUNDING * np.median(abs(self.total(rule)[tested])), float(_CENTS))
         for smaller, size in pairwise(_TOLERANCES):
-            if size > max(most, _CENTS):
-                break
-            edges = np.array([max(smaller, rule.least_tolerance), size, 2 * size], float)
-            within, past = np.diff((gaps[:, None] <= edges).sum(0))
-            least = max(LEAST_CASES, 0.1 * tested.sum())
+            edges = max(smaller, rule.least_tolerance), size, 2 * size
+            before, up_to, after = (bisect_right(gaps, float(edge)) for edge in edges)
             if size <= _CENTS:
-                least = max(2, 0.02 * tested.sum())
-            if within >= max(least, (1 if size <= _CENTS else 3) * past):
+                least = max(2, 0.02 * len(gaps), after - up_to)
+            else:
+                least = max(LEAST_CASES, 0.1 * len(gaps), 3 * (after - up_to))
+            if float(size) <= most and up_to - before >= least:
                 found = size
         return found
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 
@@ -40,8 +40,10 @@ def find_sums(terms: Sequence[Term], columns: Columns, group: str | None) -> lis
 
     known, rules = _Known(every, terms, columns), []
     for rule in sorted(candidates, key=rank):
-        new = columns.telling(rule) & ~known.has_figures_of(rule)
-        if known.implies(rule) or not _is_no_accident(rule, columns, new, len(every)):
+        if known.implies(rule):
+            continue
+        new = columns.telling(rule) & ~known.explains(rule)
+        if not _is_no_accident(rule, columns, new, len(every)):
             continue
         rule = _completed(rule, terms, columns)
         if columns.share(rule) >= _LEAST_SHARE and not known.implies(rule):
@@ -149,7 +151,7 @@ class _Known:
 
     def __init__(self, every: Sequence[Term], terms: Sequence[Term], columns: Columns) -> None:
         self._places = {term.keys: at for at, term in enumerate(every)}
-        self._columns = columns
+        self._terms, self._columns = terms, columns
         self._basis = np.zeros((0, len(every)))
         self._marks: list[np.ndarray] = []
         for one, other in combinations([term for term in terms if term.is_plain], 2):
@@ -166,10 +168,18 @@ class _Known:
     def implies(self, rule: Rule) -> bool:
         return all(np.linalg.norm(self._news(each)) < 1e-6 for each in _alternatives(rule))
 
-    def has_figures_of(self, rule: Rule) -> np.ndarray:
-        """Where a known rule holds for the very same figures, under whatever names."""
+    def explains(self, rule: Rule) -> np.ndarray:
+        """Where it is a known rule's figures under other names, or follows by one such name."""
         mark = self._mark(rule)
-        return np.isclose(np.reshape(self._marks, (-1, len(mark))), mark, 1e-12).any(0)
+        explained = [np.isclose(known, mark, 1e-12) for known in self._marks]
+        news = self._news(rule)
+        for term, other in product(rule.terms + rule.results, self._terms):
+            if term.summed_over == other.summed_over and other.keys[0] not in rule.keys:
+                same = Rule(terms=(term.but(sign=1),), results=(other,))
+                step = self._news(same)
+                if np.allclose(news, step) or np.allclose(news, -step):
+                    explained.append(self._columns.held(same))
+        return np.logical_or.reduce([np.zeros(len(mark), bool), *explained])
 
     def _mark(self, rule: Rule) -> np.ndarray:
         """Equal for equal figures, in any order and with any zeros, from the same groups' rows."""
