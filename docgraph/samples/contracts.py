@@ -6,10 +6,9 @@ import json
 import random
 from pathlib import Path
 
-from docgraph.errors import ConfigError
 from docgraph.samples.contract_layouts import LAYOUTS
 from docgraph.samples.deal import Deal
-from docgraph.samples.folder import write_files
+from docgraph.samples.folder import split_sizes, write_files
 from docgraph.samples.scans import scan, spread
 from docgraph.samples.sheet import Sheet
 
@@ -21,8 +20,6 @@ FIELDS = (
     "contract_amount",
     "consortium_members",
 )
-HELD_OUT = 0.125  # for validation, and again for testing
-MAX_COUNT = 20_000
 
 
 def write_contracts(folder: Path, count: int = 160, seed: int = 0, scans: int = 4) -> None:
@@ -30,10 +27,7 @@ def write_contracts(folder: Path, count: int = 160, seed: int = 0, scans: int = 
 
     `scans` of them are pictures with no text layer. The same arguments give the same bytes.
     """
-    if not 3 <= count <= MAX_COUNT or scans < 0:
-        raise ConfigError(f"Ask for 3 to {MAX_COUNT:,} sample contracts, and 0 or more scans.")
-    held_out = max(1, round(count * HELD_OUT))
-    sizes = {"train": count - 2 * held_out, "val": held_out, "test": held_out}
+    sizes = split_sizes(count, scans, "contracts")
     scanned = spread(min(scans, count), count)
     files = {}
     number = 0

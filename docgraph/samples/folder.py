@@ -2,9 +2,19 @@
 
 from pathlib import Path
 
-from docgraph.errors import DataError
+from docgraph.errors import ConfigError, DataError
 from docgraph.reading.files import is_stray
 from docgraph.storage.atomic import atomic_write
+
+HELD_OUT = 0.125  # for validation, and again for testing
+MAX_COUNT = 20_000
+
+
+def split_sizes(count: int, scans: int, kind: str) -> dict[str, int]:
+    if not 3 <= count <= MAX_COUNT or scans < 0:
+        raise ConfigError(f"Ask for 3 to {MAX_COUNT:,} sample {kind}, and 0 or more scans.")
+    held_out = max(1, round(count * HELD_OUT))
+    return {"train": count - 2 * held_out, "val": held_out, "test": held_out}
 
 
 def write_files(folder: Path, files: dict[str, bytes]) -> None:

@@ -8,7 +8,9 @@ from docgraph.datasets.classification import load_classification
 from docgraph.datasets.extraction import load_extraction
 from docgraph.datasets.splitting import SplitSettings
 from docgraph.errors import DataError
+from docgraph.fields.text import fold
 from docgraph.samples.contracts import FIELDS, write_contracts
+from docgraph.samples.invoices import write_invoices
 from docgraph.samples.pages import write_pages
 
 
@@ -51,6 +53,22 @@ def test_a_seed_gives_the_same_bytes_and_scans_have_no_text(tmp_path):
     assert not set(a.values()) & set(c.values())
     documents = list(tmp_path.glob("a/*/contract-*"))
     assert sum(p.suffix == ".jpg" or not any(page_texts(p)) for p in documents) == 2
+
+
+def test_sample_invoices_print_their_rows(tmp_path):
+    for name in "ab":
+        write_invoices(tmp_path / name, count=8, scans=0)
+    assert snapshot(tmp_path / "a") == snapshot(tmp_path / "b")
+    splits = load_extraction(tmp_path / "a", SplitSettings())
+    assert (len(splits.train), len(splits.val), len(splits.test)) == (6, 1, 1)
+    assert splits.notes == splits.unlabelled == []
+    assert page_texts(tmp_path / "a/unseen/invoice.pdf")[0]
+    assert all(splits.train[0].values.values()) and splits.train[0].rows["lines"]
+    for example in splits.train:
+        text = " ".join(page_texts(example.source.path))
+        descriptions = [row["description"] for row in example.rows["lines"]]
+        for value in [*example.values["seller"], *descriptions]:
+            assert fold(value) in fold(text)
 
 
 def test_sample_pages(tmp_path):
