@@ -12,7 +12,6 @@ from docgraph.reading.files import Source
 from docgraph.reading.looks import Look
 from docgraph.reading.options import DEFAULT_OPTIONS, ReadOptions
 from docgraph.reading.reader import Reader
-from docgraph.reading.sights import Sights
 from docgraph.reading.slot import Slot
 from docgraph.reading.workers.crew import Call, Crew, usable_cores
 from docgraph.reading.workers.head_start import crew_of
@@ -76,12 +75,6 @@ class ReadingPool:
         """
         request = Request(self.reader, self.reader.fingerprint(), self.options, looks, needs_looks)
         yield from self._finished((FileTask(source, request) for source in sources), stop)
-
-    def draw(self, source: Source, document: Document, look: Look) -> Sights:
-        """For pages that proved to be wanted only after the document was read."""
-        request = Request(self.reader, self.reader.fingerprint(), self.options, [look])
-        [(_, result)] = self._finished([FileTask(source, request, known=document)])
-        return Sights(result) if isinstance(result, DocumentError) else result.sights[look]
 
     def key_of(self, source: Source) -> str | None:
         """The key that its document would have now, without reading it. None if it has none."""

@@ -46,8 +46,9 @@ def write_report(
     """
     if first_pictures is None:
         first_pictures = max(_PICTURES // len(sources), _LEAST_PICTURES)
-    first = Picture(LONGEST_SIDE, range(first_pictures))
     model, failures = predictor.model, 0
+    # Which pages hold values is known only after reading, so an extractor's are all pictured.
+    look = Picture(LONGEST_SIDE, None if isinstance(model, Extractor) else first_pictures)
     fields = model.schema.fields if isinstance(model, Extractor) else ()
     classes = model.classes if isinstance(model, Classifier) else []
     folders = {Path(root) for root in roots}
@@ -57,9 +58,9 @@ def write_report(
         summary = record.model_dump()
         if document is None:
             return _Entry(summary, [])
-        more = _pages_with_values(record)
+        wanted = {*range(len(document.pages))[:first_pictures], *_pages_with_values(record)}
         pages = describe_pages(document, model.features)
-        for index, picture in pictures(predictor.pool, source, document, first, more):
+        for index, picture in pictures(source.name, document, look, wanted):
             pages[index] |= picture
         summary["shapes"] = [round(page.height / page.width, 4) for page in document.pages]
         summary["folder"] = folder_class(source.path, folders, classes)
@@ -68,7 +69,7 @@ def write_report(
 
     def entries() -> Iterator[_Entry]:
         nonlocal failures
-        outcomes = predictor.examine(sources, [first])
+        outcomes = predictor.examine(sources, [look])
         for outcome in track(outcomes, "Making the report", len(sources)):
             failures += isinstance(outcome.record, Failure)
             yield entry(outcome)

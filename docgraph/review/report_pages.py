@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,8 +10,6 @@ from docgraph.document import WHOLE_PAGE, Document, Segment
 from docgraph.errors import DocumentError
 from docgraph.features.lines import LineFeatures, line_edges
 from docgraph.features.regions import RegionFeatures
-from docgraph.reading.files import Source
-from docgraph.reading.pool import ReadingPool
 from docgraph.review.report_pictures import Picture
 
 log = logging.getLogger(__name__)
@@ -64,27 +61,18 @@ def _segment(segment: Segment) -> list[Any]:
 
 
 def pictures(
-    pool: ReadingPool, source: Source, document: Document, first: Picture, more: Iterable[int]
+    name: str, document: Document, look: Picture, wanted: Iterable[int]
 ) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each page's `picture`, or the `note` that stands in for it.
-
-    The document was read with `first`. Which `more` pages are wanted, only its record told.
-    """
-    indices = range(len(document.pages))
+    """Each wanted page's `picture`, or the `note` that stands in for it."""
     if document.pages[0].origin == "plain text":
-        yield from ((index, {"note": "plain text"}) for index in indices)
+        yield from ((index, {"note": "plain text"}) for index in range(len(document.pages)))
         return
-    later = replace(first, pages=frozenset(index for index in more if not first.wants(index)))
-    sights = {first: document.sights[first]}
-    if later.pages:
-        sights[later] = pool.draw(source, document, later)
     fault = None
-    for look, taken in sights.items():
-        for index in filter(look.wants, indices):
-            try:
-                yield index, {"picture": taken[index]}
-            except DocumentError as error:
-                fault = error
-                yield index, {"note": f"text only. {error}"}
+    for index in wanted:
+        try:
+            yield index, {"picture": document.sights[look][index]}
+        except DocumentError as error:
+            fault = error
+            yield index, {"note": f"text only. {error}"}
     if fault:
-        log.warning("%s: some pages are shown as text only. %s", source.name, fault)
+        log.warning("%s: some pages are shown as text only. %s", name, fault)

@@ -2,7 +2,6 @@
 
 import base64
 import io
-from collections.abc import Container
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,12 +20,12 @@ _GREYS = [round(level / 51) * 51 for level in range(256)]
 
 @dataclass(frozen=True)
 class Picture(Look):
-    """Some of a document's pages, each as a data URL."""
+    """A document's `first` pages, or all, each as a data URL."""
 
-    pages: Container[int]
+    first: int | None
 
     def wants(self, index: int) -> bool:
-        return index in self.pages
+        return self.first is None or index < self.first
 
     def side_for(self, page: Page) -> int:
         stretch = max(page.height / page.width / _USUAL_SHAPE, 1) ** 0.5

@@ -4,8 +4,6 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-import pytest
-
 from docgraph.document import WHOLE_PAGE
 from docgraph.errors import FileChangedError
 from docgraph.formats.segments import segment_from_text
@@ -14,7 +12,7 @@ from docgraph.reading.looks import Look
 from docgraph.reading.ocr.base import OcrEngine, Recognition
 from docgraph.reading.pool import ReadingPool
 from docgraph.reading.reader import Reader, ReadOptions
-from tests.reading.making import read, scan, write_pdf
+from tests.reading.making import scan, write_pdf
 
 
 @dataclass(frozen=True)
@@ -68,15 +66,6 @@ def test_a_file_that_keeps_changing_is_an_error(tmp_path):
     old, new = picture(tmp_path / "old.png", 100), picture(tmp_path / "new.png", 200)
     [error] = texts(Reader(Meddling(str(new.path), str(old.path), without_end=True)), old)
     assert isinstance(error, FileChangedError)
-
-
-def test_a_document_never_gets_another_files_pictures(tmp_path):
-    document = read(path := write_pdf(tmp_path / "a.pdf", [["Old"]]))
-    with ReadingPool(Reader(), ReadOptions(workers=1)) as pool:
-        assert max(pool.draw(Source(path), document, Look(50))[0].size) == 50
-        write_pdf(path, [["New"]])
-        with pytest.raises(FileChangedError):
-            pool.draw(Source(path), document, Look(50))[0]
 
 
 def test_a_cached_file_that_changes_before_it_is_drawn_is_read_again(tmp_path):

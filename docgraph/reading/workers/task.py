@@ -13,7 +13,7 @@ from docgraph.reading.faults import explain
 from docgraph.reading.files import Source
 from docgraph.reading.looks import Look
 from docgraph.reading.options import ReadOptions
-from docgraph.reading.packing import pack, unpack
+from docgraph.reading.packing import unpack
 from docgraph.reading.sights import Sights
 from docgraph.reading.slot import Slot
 from docgraph.reading.workers.orders import Opened, Order, PageRead, Reply
@@ -61,9 +61,8 @@ class _Attempt:
 class FileTask:
     """Any number of threads may `claim` its pages and `run` them, until it is `done`."""
 
-    def __init__(self, source: Source, request: Request, known: Document | None = None) -> None:
-        """With `known`, the file is only drawn, and must still be that document."""
-        self.source, self._request, self._known = source, request, known
+    def __init__(self, source: Source, request: Request) -> None:
+        self.source, self._request = source, request
         self.done = threading.Event()
         self.dropped = False
         self.running = 0
@@ -144,31 +143,25 @@ class FileTask:
             raise self._error
         attempt = self._attempt
         assert attempt is not None
-        document = self._known or self._document or _unpacked(attempt, attempt.packed.pop)
+        document = self._document or _unpacked(attempt, attempt.packed.pop)
         return replace(document, sights=attempt.sights)
 
     def _begin(self, source: Source) -> None:
-        request, known = self._request, self._known
+        request = self._request
         self._tries += 1
         slot = Slot(source, request.settings, request.options)
         looks = () if slot.kind == "text" else request.looks
         attempt, self._document = _Attempt(slot, {look: Sights() for look in looks}), None
-        if known and known.digest != slot.digest:
-            raise FileChangedError
-        if cached := None if known else slot.fetch():
+        if cached := slot.fetch():
             attempt.packed, attempt.count = dict(enumerate(cached)), len(cached)
             attempt.packed_bytes = sum(map(len, cached))
             if looks and request.needs_looks:
                 self._document = _unpacked(attempt, attempt.packed.__getitem__)
                 if not request.needs_looks(self._document):
                     attempt.sights = {}
-        if known or cached:
             attempt.drawing_only = True
-            attempt.count = len(known.pages) if known else attempt.count
-            indices = range(attempt.count or 0)
+            indices = range(len(cached))
             attempt.todo = [i for i in indices if any(look.wants(i) for look in attempt.sights)]
-        if known:
-            attempt.packed = {index: pack(known.pages[index]) for index in attempt.todo}
         idle, self._attempt = not attempt.todo, attempt
         if idle:
             self.done.set()
