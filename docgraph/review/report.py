@@ -1,11 +1,13 @@
 """The report: one HTML file with every document, to review and correct in a browser."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from docgraph.datasets.matching import fold
 from docgraph.export.destination import replacing
+from docgraph.fields.schema import Schema
 from docgraph.inference.classifier import Classifier
 from docgraph.inference.extractor import Extractor
 from docgraph.inference.predictor import Outcome, Predictor
@@ -21,8 +23,9 @@ from docgraph.review.rules import RULES
 _PICTURES = 1000
 _LEAST_PICTURES = 2
 _SCRIPTS = (
-    *("notation", "guard", "state", "storage", "dialog", "labels", "csv", "loading"),
-    *("pages", "selection", "panel", "list", "matrix", "main"),
+    *("notation", "guard", "rows", "state", "remarks", "storage", "dialog", "labels", "csv"),
+    *("jsonl", "loading", "pages", "selection", "giving", "editor", "panel", "classes", "grid"),
+    *("list", "matrix", "keys", "view", "main"),
 )
 
 
@@ -49,7 +52,7 @@ def write_report(
     model, failures = predictor.model, 0
     # Which pages hold values is known only after reading, so an extractor's are all pictured.
     look = Picture(LONGEST_SIDE, None if isinstance(model, Extractor) else first_pictures)
-    fields = model.schema.fields if isinstance(model, Extractor) else ()
+    schema = model.schema if isinstance(model, Extractor) else Schema(fields=())
     classes = model.classes if isinstance(model, Classifier) else []
     folders = {Path(root) for root in roots}
 
@@ -75,7 +78,7 @@ def write_report(
             yield entry(outcome)
 
     about = {
-        "fields": [field.model_dump() for field in fields],
+        **schema.model_dump(include={"fields", "groups"}),
         "classes": classes,
         "rules": RULES,
         "global_node": getattr(model.features, "global_node", False),
@@ -95,9 +98,11 @@ def write_report(
 
 
 def _pages_with_values(record: Record) -> Iterator[int]:
-    for values in record.fields.values() if isinstance(record, Extraction) else ():
-        for value in values:
-            yield from (place.page - 1 for place in (value, *(value.continued or ())))
+    if not isinstance(record, Extraction):
+        return
+    cells = (row.cells.values() for rows in record.rows.values() for row in rows)
+    for value in filter(None, chain(*record.fields.values(), *cells)):
+        yield from (place.page - 1 for place in (value, *(value.continued or ())))
 
 
 def folder_class(path: Path, roots: set[Path], classes: Sequence[str]) -> str | None:

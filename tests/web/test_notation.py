@@ -13,14 +13,16 @@ from docgraph.fields.schema import Field
 from docgraph.review.rules import RULES
 
 
+def source_of(*names):
+    scripts = files("docgraph.review") / "static/report"
+    return "".join((scripts / name).read_text("utf-8") for name in names)
+
+
 def through_the_table(page, folder, field, cells, predicted=False):
     """What the table's reader gets for each list of texts, by way of the report's own code."""
-    scripts = files("docgraph.review") / "static/report"
-    names = "notation.js", "guard.js", "labels.js"
-    source = "".join((scripts / name).read_text("utf-8") for name in names)
     table = page.evaluate(
         f"""([field, cells, predicted, rules]) => {{
-          {source}
+          {source_of("notation.js", "guard.js", "labels.js")}
           const [fields, sorting, textsOf] = [[field], false, (texts) => texts];
           const one = (value) => predicted ? settleValue(field, {{value}}) : settle(field, value);
           const record = {{file: "a.pdf"}};
@@ -30,6 +32,35 @@ def through_the_table(page, folder, field, cells, predicted=False):
     )
     (folder / "labels.csv").write_text(table, "utf-8")
     return [row.values.get(field.name, ()) for row in read_table(folder / "labels.csv").rows]
+
+
+@pytest.mark.parametrize(
+    ("kind", "sound", "slips"),
+    [
+        (
+            "amount",
+            "0|-12|1 209,50|1'209|12,34,567.5|$7|RM 9.00|(9.00)|5 EUR|1.5m|9.-|120万|ten dollars",
+            "12o00|l200|1O|12abc|1.2.3|12 34|20%|1e5|abc|-|12,34,5",
+        ),
+        (
+            "date",
+            "2018-03-04|3/4/18|20180304|4 March 2018|01OCT2018|2018年3月4日",
+            "31/02/2018|2018-13-01|2o18-03-04|3/4/20x8|3/4|12345|March 2018|soon",
+        ),
+        ("duration", "2 years|two (2) years|30天", "2|1o days"),
+    ],
+)
+def test_a_slip_gets_a_remark_and_a_value_none(page, kind, sound, slips):
+    field, sound, slips = Field(name="it", type=kind), sound.split("|"), slips.split("|")
+    remarks = page.evaluate(
+        f"""([field, texts, rules]) => {{
+          {source_of("notation.js", "remarks.js")}
+          return texts.map((text) => typeRemark(field, settle(field, text)));
+        }}""",
+        [field.model_dump(mode="json"), sound + slips, RULES],
+    )
+    assert all(map(field.read_label, sound))
+    assert [text for text, remark in zip(sound + slips, remarks, strict=True) if remark] == slips
 
 
 def test_awkward_texts_come_back_as_they_were(page, tmp_path):

@@ -9,6 +9,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
+from tests.web.hands import load
+
 
 @pytest.fixture(scope="module")
 def write(docgraph, extraction_run):
@@ -48,11 +50,6 @@ def show(page, name, report=None):
 
 def box(page, field):
     return page.get_by_role("textbox", name=field).first
-
-
-def load(page, table, encoding="utf-8"):
-    file = {"name": "labels.csv", "mimeType": "text/csv", "buffer": table.encode(encoding)}
-    page.set_input_files("#table", file)
 
 
 def test_work_outlasts_the_browser(browser, chromium, report, tmp_path):
@@ -159,7 +156,7 @@ def test_a_table_that_excel_saved_again(page, report, tmp_path, encoding, separa
             *([name, "Another file's"] for name in ("a.pdf", "old/2022/a.pdf")),
         ]
     )
-    load(page, table.getvalue(), encoding)
+    load(page, {"labels.csv": table.getvalue()}, encoding)
     page.get_by_role("button", name="2024-05-03").click()
     page.get_by_role("button", name="Take the table's").click()
     expect(page.locator("#message")).to_contain_text("left out: a.pdf, old/2022/a.pdf.")
@@ -181,7 +178,7 @@ def test_a_table_changes_nothing_unless_it_is_whole_and_wanted(page, report):
         ("PK\x03\x04", "no CSV table", "Close"),
         ("file,party_a\nb.pdf,Theirs\n", "differs from your work", "Keep mine"),
     ]:
-        load(page, table)
+        load(page, {"labels.csv": table})
         expect(page.locator("#message")).to_contain_text(message)
         page.get_by_role("button", name=answer).click()
     expect(page.locator("#status")).to_contain_text("1 corrected · 0 loaded")

@@ -69,6 +69,11 @@ def _currencies() -> dict[str, Currency]:
     return known
 
 
+def currency_names() -> list[str]:
+    """In plain form."""
+    return list(_currencies())
+
+
 @cache
 def _lengths() -> dict[str, list[int]]:
     """By a currency's first word or mark, the lengths to try, the longest first."""

@@ -53,7 +53,8 @@ _ENGLISH = {
     for word, value in zip(words.split(), [*range(20), *range(20, 100, 10)], strict=True)
 }
 _ENGLISH_SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
-_WORD = rf"(?:{'|'.join([*_CARDINALS.split(), 'hundred', *_ENGLISH_SCALES])})\b"
+NUMBER_WORDS = (*_CARDINALS.split(), "hundred", *_ENGLISH_SCALES)
+_WORD = rf"(?:{'|'.join(NUMBER_WORDS)})\b"
 CARDINAL = rf"(?:{_WORD}(?:(?:,? |- ?| and ){_WORD}){{0,24}})"
 ORDINAL = rf"(?:(?:(?:twenty|thirty)(?: |- ?))?(?:{'|'.join(_ORDINALS.split())})\b)"
 

@@ -36,7 +36,7 @@ function readCsv(saved) {
     text.split("\n", 50).some((line) => heads(line.replaceAll('"', "").split(mark))));
   const rows = separator ? [...csvRows(text, separator)].filter(({ cells }) => cells.some(tidy)) : [];
   const first = rows.findIndex(({ cells }) => heads(cells));
-  if (first < 0) throw new TableError("It is no CSV table with a column named file. Save it as CSV.");
+  if (first < 0) throw new TableError("It is no CSV table with a column named file. Save it as CSV or JSON Lines.");
   const header = rows[first].cells;
   for (const { number, cells, ended } of rows.slice(first + 1)) {
     if (cells.slice(header.length).some(tidy) || (!ended && header.slice(cells.length).some(tidy))) {
@@ -46,14 +46,18 @@ function readCsv(saved) {
   return { header, rows: rows.slice(first + 1) };
 }
 
-function cellTexts(cell, number) {
-  let texts = [cell];
-  if (/^\s*\[\s*(["'“”]|\]\s*$)/.test(cell)) {
+// A cell of either format: a text, or a list.
+function cellTexts(cell, where) {
+  let texts = [cell].flat();
+  if (typeof cell === "string" && /^\s*\[\s*(["'“”]|\]\s*$)/.test(cell)) {
     try {
-      texts = JSON.parse(cell).map((text) => String(text ?? ""));
+      texts = JSON.parse(cell);
     } catch {
-      throw new TableError(`Row ${number} has ${cell}, which is not a list like ["one", "two"].`);
+      throw new TableError(`${where} has ${cell}, which is not a list like ["one", "two"].`);
     }
   }
-  return texts.map(tidy).filter(Boolean);
+  if (texts.some((text) => text && typeof text === "object")) {
+    throw new TableError(`${where} has an object or a nested list, where a text belongs.`);
+  }
+  return texts.map((text) => tidy(String(text ?? ""))).filter(Boolean);
 }

@@ -13,7 +13,6 @@ const FILTERS = {
   ...(sorting && { "Predicted wrongly": (doc) => (trueLabel(doc) ?? doc.record.label) !== doc.record.label }),
   "Unreadable": (doc) => doc.record.error,
 };
-let cellFilter = null; // set by a cell of the confusion matrix
 
 function buildList() {
   byId("filter").append(...Object.keys(FILTERS).map((name) => html("option", { value: name })));
@@ -28,13 +27,16 @@ function showRow(doc) {
   const { file, error } = doc.record;
   const cut = file.lastIndexOf("/") + 1;
   const folder = file.slice(0, cut).split("/").at(-2);
-  const detail = error ? "unreadable" : sorting ? doc.label : folder;
+  const disputed = sorting && doc.label !== doc.record.label;
+  const detail = error ? "unreadable" : !sorting ? folder : disputed ? `${doc.label}, predicted ${doc.record.label}` : doc.label;
+  // The score of the class that is shown, which need not be the predicted one.
+  const confidence = sorting && !error ? (classes.includes(doc.label) ? doc.record.scores[doc.label] : 0) : doc.confidence;
   const doubts = error || doc.checked ? "" : reasonCodes(doc).join(", ");
   const notes = [doubts, detail, doc.corrected && "corrected", doc.checked && "checked"].filter(Boolean);
   const kind = error ? "error" : doc.checked ? "done" : doc.record.review ? "doubt" : "";
   doc.row.replaceChildren(
-    html("span", { class: "file" }, file.slice(cut)),
-    html("span", { class: `verdict ${kind}` }, error ? "!" : doc.checked ? "✓" : percent(doc.confidence)),
+    html("span", { class: "file" }, file.slice(cut).split(/(?<=_)/).map((piece) => [piece, html("wbr")])),
+    html("span", { class: `verdict ${kind}` }, error ? "!" : doc.checked ? "✓" : confidence <= 1 && percent(confidence)),
     html("small", { class: "muted" }, notes.join(" · ")),
   );
 }
@@ -42,20 +44,14 @@ function showRow(doc) {
 // Rows come and go only when the user asks, never while a document is being corrected.
 function applyFilter() {
   const wanted = byId("search").value.trim().toLowerCase();
-  const passes = FILTERS[byId("filter").value] ?? cellFilter;
+  const passes = FILTERS[byId("filter").value] ?? inMatrixCell;
+  const itemsOf = (doc) => [doc.values, [...doc.rows.values()].flat().filter(isKept).map((row) => row.items)].flat(2);
   const mentions = (doc) =>
-    [doc.record.file, doc.label, ...textsOf(doc.values.flat())].join("\n").toLowerCase().includes(wanted);
+    !wanted || [doc.record.file, doc.label, ...textsOf(itemsOf(doc))].join("\n").toLowerCase().includes(wanted);
   for (const doc of ranked) doc.row.hidden = !(passes(doc) && mentions(doc));
   const first = ranked.find((doc) => !doc.row.hidden);
   byId("no-match").hidden = Boolean(first);
   if (first && session.current.row.hidden) openDocument(first);
-}
-
-function showOnly(name, passes) {
-  byId("cell-filter")?.remove();
-  byId("filter").append(html("option", { id: "cell-filter", value: "cell" }, name));
-  [cellFilter, byId("filter").value, byId("search").value] = [passes, "cell", ""];
-  applyFilter();
 }
 
 function step(by) {
@@ -65,16 +61,17 @@ function step(by) {
   return Boolean(next);
 }
 
-function showStatus(news) {
+function showStatus(news, warning = false) {
   const count = (name) => documents.filter(FILTERS[name]).length;
   for (const option of byId("filter").options) {
     if (option.value in FILTERS) option.textContent = `${option.value} (${count(option.value)})`;
   }
   Object.assign(byId("progress"), { max: readable.length || 1, value: count("Checked") });
-  byId("status").textContent = [
+  const counts = [
     `${count("Checked")} of ${readable.length} checked`,
     count("Corrected") && `${count("Corrected")} corrected`,
     count("Unreadable") && `${count("Unreadable")} unreadable`,
-    news ?? (session.unsaved && "not downloaded yet"),
   ].filter(Boolean).join(" · ");
+  const last = news ?? (session.unsaved && "not downloaded yet");
+  byId("status").replaceChildren(counts, ...(last ? [" · ", html("span", { class: warning && "warning" }, last)] : []));
 }

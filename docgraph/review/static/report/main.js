@@ -1,11 +1,12 @@
-// Opening a document, the keys, and the start.
+// Opening a document, the buttons, and the start.
 
 function openDocument(doc) {
   const inList = byId("list").contains(document.activeElement);
-  if (panel.contains(document.activeElement)) viewer.focus();
+  // Left on Accept, the focus would let a second Enter check this document unseen.
+  if (document.activeElement.closest("aside, #grids, #picked")) viewer.focus();
   session.current?.row.removeAttribute("aria-current");
   session.current?.row.setAttribute("tabindex", -1);
-  session.current = doc;
+  Object.assign(session, { current: doc, target: null });
   fill(doc.row, { "aria-current": "true", tabindex: 0 }, []).scrollIntoView({ block: "nearest" });
   if (inList) doc.row.focus();
   byId("name").textContent = doc.record.file;
@@ -13,14 +14,16 @@ function openDocument(doc) {
   showPages(doc);
   dropPicked();
   showPanel(doc);
-  if (inputs().length) reveal(inputs()[0].item);
+  showGrids(doc);
+  const [first] = [...inputsIn(panel), ...inputsIn(grids)];
+  if (first) reveal(first.spot);
 }
 
-function changed(doc, ...columns) {
+function changed(doc, ...edited) {
   doc.corrected = isCorrected(doc);
   session.unsaved = true;
   byId("checked").checked = doc.checked;
-  store(doc, columns);
+  store(doc, edited);
   showRow(doc);
   showStatus();
   redrawMarks();
@@ -33,8 +36,10 @@ function showAgain(docs) {
   showStatus();
   if (!docs.includes(session.current)) return;
   byId("checked").checked = session.current.checked;
+  session.target = null;
   showPanel(session.current);
-  redrawMarks();
+  showGrids(session.current);
+  dropPicked();
 }
 
 async function offerToForget() {
@@ -45,9 +50,9 @@ async function offerToForget() {
 }
 
 function loadChosen({ target }) {
-  const [file] = target.files;
+  const files = [...target.files];
   target.value = ""; // so that the same file can be chosen again
-  if (file) loadTable(file);
+  if (files.length) loadTables(files);
 }
 
 function setChecked(checked) {
@@ -66,64 +71,14 @@ function showGraph() {
   redrawMarks();
 }
 
-function chooseByNumber(index) {
-  if (sorting) {
-    [...panel.querySelectorAll("[type=radio]")].find((radio) => radio.value === classes[index])?.click();
-  } else if (index < fields.length) {
-    if (picked) usePicked(index);
-    else focusField(index);
-  }
-}
-
-const KEYS = {
-  j: () => step(1),
-  k: () => step(-1),
-  a: accept,
-  e: () => (panel.querySelector("textarea, :checked") ?? byId("other-class"))?.focus(),
-  g: () => byId("graph").click(),
-  d: download,
-  "+": () => zoomBy(1.25),
-  "=": () => zoomBy(1.25),
-  "-": () => zoomBy(0.8),
-  "/": () => byId("search").select(),
-  "?": () => byId("help").showModal(),
-};
-
-function actionFor({ key, target, ctrlKey, metaKey, altKey, repeat }) {
-  if (ctrlKey || metaKey) return key === "Enter" && !repeat && accept;
-  if (key === "Escape") {
-    return () => {
-      dropPicked();
-      viewer.focus();
-    };
-  }
-  if (target.matches("textarea, [type=text], [type=search]")) {
-    if (key !== "Enter") return null;
-    if (target.id === "search") return () => viewer.focus();
-    return () => (inputs()[inputs().indexOf(target) + 1] ?? byId("accept")).focus();
-  }
-  // A key that is held down must not accept documents that nobody has seen.
-  if (altKey || (repeat && "ad".includes(key.toLowerCase()))) return null;
-  if (byId("list").contains(target) && (key === "ArrowDown" || key === "ArrowUp")) {
-    return () => step(key === "ArrowDown" ? 1 : -1);
-  }
-  return /^[1-9]$/.test(key) ? () => chooseByNumber(key - 1) : KEYS[key.toLowerCase()];
-}
-
-addEventListener("keydown", (event) => {
-  const action = !event.isComposing && !document.querySelector("dialog[open]") && actionFor(event);
-  if (!action) return;
-  event.preventDefault();
-  action();
-});
 // A private window drops its storage when it closes, and a page cannot tell that it is in one.
 addEventListener("beforeunload", (event) => {
   if (session.unsaved) event.preventDefault();
 });
-addEventListener("resize", () => inputs().forEach(fitHeight));
 
 for (const [id, kind, action] of [
-  ["accept", "click", accept],
+  // The second half of a double click would accept a document that nobody has seen.
+  ["accept", "click", ({ detail }) => detail < 2 && accept()],
   ["checked", "change", () => setChecked(byId("checked").checked)],
   ["download", "click", download],
   ["filter", "change", applyFilter],
@@ -150,7 +105,7 @@ byId("legend").textContent = sorting
 readable.forEach(restore);
 watchStorage();
 buildList();
-openDocument(ranked.find(FILTERS["Not checked"]) ?? ranked[0]);
+restoreView();
 showStatus();
 showGraph();
 viewer.focus();

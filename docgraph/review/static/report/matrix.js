@@ -1,5 +1,15 @@
 // The confusion matrix, of the documents whose class is known by their folder or by the user.
 
+let matrixFilter = null; // the cell that was chosen: { name, files }
+const inMatrixCell = (doc) => matrixFilter.files.includes(doc.record.file);
+
+function showMatrixCell(cell) {
+  byId("cell-filter")?.remove();
+  byId("filter").append(html("option", { id: "cell-filter", value: "cell" }, cell.name));
+  [matrixFilter, byId("filter").value, byId("search").value] = [cell, "cell", ""];
+  applyFilter();
+}
+
 function showMatrix() {
   const known = readable.filter(trueLabel);
   const right = known.filter((doc) => doc.label === doc.record.label).length;
@@ -30,7 +40,7 @@ function matrixCell(truth, guess, members) {
   const name = `${truth}, predicted as ${guess} (${inCell.length})`;
   const click = () => {
     byId("matrix").close();
-    showOnly(name, (doc) => inCell.includes(doc));
+    showMatrixCell({ name, files: inCell.map((doc) => doc.record.file) });
   };
   const style = { "--share": percent(0.12 + (0.33 * inCell.length) / members.length) };
   const kind = truth === guess ? "right" : "wrong";

@@ -18,6 +18,7 @@ const nearScreen = new IntersectionObserver(
 );
 
 const sheetAt = (index) => byId("pages").children[index];
+const pageAt = (index) => JSON.parse(byId(`page-${session.current.number}-${index}`).textContent);
 
 function showPages(doc) {
   nearScreen.disconnect();
@@ -31,7 +32,7 @@ function showPages(doc) {
 
 function drawPage(index) {
   const doc = session.current;
-  const page = JSON.parse(byId(`page-${doc.number}-${index}`).textContent);
+  const page = pageAt(index);
   pageData.set(index, page);
   const title = `Page ${index + 1} of ${doc.record.pages}`;
   const note = page.picture ? "" : ` · ${page.note ?? "text only; --pictures adds its picture"}`;
@@ -85,31 +86,38 @@ function redrawMarks() {
   for (const index of pageData.keys()) drawMarks(index);
 }
 
+const boxesOn = (index, item) => placesOf(item).filter(({ page }) => page === index + 1).flatMap(({ boxes }) => boxes);
+
+// The values and cells that stand on a page. A removed row is there only while it is looked at.
+function spotsOn(index) {
+  const { values, rows } = session.current;
+  const isHere = (item) => boxesOn(index, item).length > 0;
+  const cells = [...rows].flatMap(([group, own]) => own
+    .filter((row) => row.items.some(isHere) && (!row.removed || row === session.target?.row))
+    .flatMap((row) => row.items.map((_, cell) => cellSpot(group, row, cell))));
+  const spots = [...values.flatMap((items, column) => items.map((item) => ({ item, column }))), ...cells];
+  return spots.filter(({ item }) => item.text && isHere(item));
+}
+
 function valueMarks(index) {
-  const focused = document.activeElement.item;
-  return session.current.values.flatMap((items, column) =>
-    items.filter((item) => item.text).flatMap((item) =>
-      placesOf(item).filter((place) => place.page === index + 1).flatMap((place) =>
-        place.boxes.map((box, line) => {
-          const style = { "--colour": colourOf(column) };
-          const mark = boxAt(box, 1, { class: "value", style }, line === 0 && tagOf(item, column));
-          mark.classList.toggle("active", item === focused);
-          mark.classList.toggle("altered", isAltered(item, column));
-          return mark;
-        }))));
+  const { target } = session;
+  return spotsOn(index).flatMap(({ item, column, row }) => boxesOn(index, item).map((box, line) => {
+    // Not a click: a change of focus draws the marks anew before the button comes up.
+    const mousedown = (event) => {
+      event.preventDefault();
+      inputOf(item).focus();
+    };
+    const kinds = [
+      row ? "value cell" : "value",
+      item === target?.item && "active",
+      row && row === target?.row && "in-row",
+      row && needsReview(row) && "doubt",
+      (row?.removed || isAltered(item, column)) && "altered",
+    ];
+    const attributes = { class: kinds.filter(Boolean).join(" "), style: { "--colour": colourOf(column) } };
+    return boxAt(box, 1, attributes, !row && !line && tagOf(column, { title: fields[column].name, mousedown }));
+  }));
 }
-
-function tagOf(item, column) {
-  // Not a click: a change of focus draws the marks anew before the button comes up.
-  const mousedown = (event) => {
-    event.preventDefault();
-    inputOf(item).focus();
-  };
-  return html("span", { class: "tag", title: fields[column].name, mousedown }, String(column + 1));
-}
-
-const isAltered = (item, column) =>
-  Boolean(item.found) && item.text !== settleValue(fields[column], item.found);
 
 function regionMarks(page) {
   return page.nodes.filter((node) => node[4] !== "page").map((node) =>
@@ -137,16 +145,24 @@ function graphOf(page) {
   );
 }
 
-// Scroll to a value, unless it is in sight already.
-function reveal(item) {
-  const [place] = placesOf(item);
-  if (!place) return;
-  const [left, top, right, bottom] = place.boxes[0];
-  const sheet = sheetAt(place.page - 1).getBoundingClientRect();
+// An empty cell is shown by its row, and a new row by the one above it.
+function placesFor({ item, group, row }) {
+  const rows = row ? [row, rowsOf(group)[rowsOf(group).indexOf(row) - 1]] : [];
+  return [item, ...rows.flatMap((each) => each?.items ?? [])].flatMap(placesOf);
+}
+
+function reveal(spot) {
+  const [place] = placesFor(spot);
+  if (place) scrollToBox(place.page - 1, place.boxes[0]);
+}
+
+// Unless it is in sight already.
+function scrollToBox(index, [left, top, right, bottom]) {
+  const sheet = sheetAt(index).getBoundingClientRect();
   const view = viewer.getBoundingClientRect();
   const x = sheet.left + ((left + right) / 2) * sheet.width - view.left;
   const y = sheet.top + ((top + bottom) / 2) * sheet.height - view.top;
-  const shift = (at, size) => (at < 40 || at > size - 60 ? at - size / 2.5 : 0);
+  const shift = (at, size) => (at < 24 || at > size - 30 ? at - size / 2.5 : 0);
   viewer.scrollBy(shift(x, view.width), shift(y, view.height));
 }
 

@@ -1,8 +1,6 @@
 // The table beside the pages: a document's values or its class, ready to be corrected.
 
 const panel = byId("panel");
-const inputs = () => [...panel.querySelectorAll("textarea")];
-const inputOf = (item) => inputs().find((input) => input.item === item);
 
 function showPanel(doc) {
   if (doc.record.error) {
@@ -11,10 +9,9 @@ function showPanel(doc) {
   } else if (sorting) {
     panel.replaceChildren(summaryOf(doc), classChooser(doc));
   } else {
-    const advice = "To correct a value, type over it, or drag over the right words on the page.";
+    const advice = "To correct a value, type over it, or go to it and drag over the right words on the page.";
     const sections = leastConfidentFirst(doc).map((column) => fieldSection(doc, column));
     panel.replaceChildren(summaryOf(doc), ...sections, html("p", { class: "advice muted" }, advice));
-    inputs().forEach(fitHeight);
   }
   panel.scrollTo(0, 0);
 }
@@ -25,60 +22,70 @@ function summaryOf({ record }) {
     html("ul", {}, record.reasons.map((reason) => html("li", {}, reason.message, " ", wayTo(reason)))));
 }
 
-function wayTo({ field, page }) {
+function wayTo({ field, row, page }) {
   const column = fields.findIndex(({ name }) => name === field);
-  if (column >= 0) return html("button", { class: "link", click: () => focusField(column) }, field);
-  return page && html("button", { class: "link", click: () => sheetAt(page - 1).scrollIntoView() }, `page ${page}`);
+  const group = groups.find(({ name }) => name === field);
+  if (column >= 0) return linkButton(field, null, () => focusColumn(column));
+  if (group) return linkButton(row ? `${field}, row ${row}` : field, null, () => focusNumbered(group, row));
+  return page && linkButton(`page ${page}`, null, () => sheetAt(page - 1).scrollIntoView());
 }
 
-const focusField = (column) => byId(`field-${column}`)?.querySelector("textarea").focus();
-const reasonsFor = (doc, field) => doc.record.reasons.filter((reason) => reason.field === field.name);
+function focusColumn(column) {
+  const group = groups.find(({ cells }) => cells.includes(columns[column]));
+  if (!group) return byId(`field-${column}`)?.querySelector("textarea").focus();
+  const row = session.target?.group === group ? session.target.row : session.current.rows.get(group)?.[0];
+  focusCell(group, row, group.cells.indexOf(columns[column]));
+}
 
 function leastConfidentFirst(doc) {
+  const { fields: found, absent } = doc.record;
   const least = fields.map((field) =>
-    fieldConfidence(doc.record, field.name) - (reasonsFor(doc, field).length ? 2 : 0));
+    leastConfidence(found[field.name], absent[field.name] ?? 0) - (reasonsFor(doc, field).length ? 2 : 0));
   return [...fields.keys()].sort((one, other) => least[one] - least[other]);
 }
 
-function setValues(doc, column, items) {
+function setValues(column, items, focused = items[0]) {
+  const doc = session.current;
   doc.values[column] = items;
   byId(`field-${column}`).replaceWith(fieldSection(doc, column));
-  inputs().forEach(fitHeight);
-  changed(doc, column);
+  changed(doc, parts[column]);
+  inputOf(focused ?? items[0]).focus();
+}
+
+function addValue(column, item = { text: "" }) {
+  setValues(column, [...session.current.values[column].filter((each) => each.text), item], item);
+}
+
+function removeValue({ item, column }) {
+  setValues(column, session.current.values[column].filter((each) => each !== item));
 }
 
 function fieldSection(doc, column) {
-  const field = fields[column];
-  const items = doc.values[column];
+  const [field, items] = [fields[column], doc.values[column]];
   if (!items.length) items.push({ text: "" });
-  const put = (next, focused = 0) => {
-    setValues(doc, column, next);
-    inputOf(next.at(focused)).focus();
+  const undoField = () => {
+    undo(doc, parts[column]);
+    setValues(column, doc.values[column]);
   };
-  const button = (kind, label, click) =>
-    html("button", { class: `link ${kind}`, "aria-label": `${label}: ${field.name}`, click }, label);
   const confidenceOf = (item) => item.found?.confidence ?? 2;
   const rows = [...items].sort((one, other) => confidenceOf(one) - confidenceOf(other));
-  const state = fieldChanged(doc, column) ? "field changed" : "field";
+  const state = isChanged(doc, parts[column]) ? "field changed" : "field";
   return html("section", { id: `field-${column}`, class: state, style: { "--colour": colourOf(column) } },
     html("div", { class: "heading" },
-      html("span", { class: "tag" }, String(column + 1)),
+      tagOf(column),
       html("h3", {}, field.name),
       field.type !== "text" && html("span", { class: "muted" }, field.type),
-      [...new Set(reasonsFor(doc, field).map(({ code }) => code))].map((code) =>
-        html("span", { class: "verdict doubt" }, code)),
+      reasonBadges(doc, field),
       html("span", { class: "space" }),
-      button("undo", "Undo", () => put(predicted(doc.record, column))),
-      button("add", "Add", () => put([...items, { text: "" }], -1))),
-    rows.map((item) => valueRow(doc, column, item, () => put(items.filter((each) => each !== item)))));
+      linkButton("Undo", `Undo: ${field.name}`, undoField, { class: "link undo" }),
+      linkButton("Add", `Add: ${field.name}`, () => addValue(column))),
+    rows.map((item) => valueRow(doc, { item, column })));
 }
 
-function valueRow(doc, column, item, remove) {
-  const field = fields[column];
-  const { found } = item;
-  const input = html("textarea", { rows: 1, spellcheck: "false", placeholder: "none", "aria-label": field.name });
-  Object.assign(input, { item, value: item.text });
-  const verdict = html("span");
+function valueRow(doc, spot) {
+  const { item, column } = spot;
+  const [field, { found }] = [fields[column], item];
+  const [verdict, remark] = [html("span"), html("p", { class: "remark error" })];
   const showVerdict = () => {
     const absent = doc.record.absent[field.name];
     const empty = absent !== undefined && !textsOf(doc.values[column]).length;
@@ -88,67 +95,20 @@ function valueRow(doc, column, item, remove) {
     verdict.className = `verdict ${ours ? (ours.review ? "doubt" : "") : "yours"}`;
     verdict.textContent = ours ? percent(ours.confidence) : item.text || found ? "edited" : "";
     verdict.title = empty ? "The chance that the document has none" : ours?.review ? "Marked for review" : "";
+    remark.textContent = remarkOn(spot);
   };
   showVerdict();
-  input.addEventListener("input", () => {
-    item.text = settle(field, input.value);
-    byId(`field-${column}`).classList.toggle("changed", fieldChanged(doc, column));
-    fitHeight(input);
+  const editor = editorOf(spot, { placeholder: "none", "aria-label": field.name }, () => {
+    byId(`field-${column}`).classList.toggle("changed", isChanged(doc, parts[column]));
     showVerdict();
-    changed(doc, column);
+    changed(doc, parts[column]);
   });
-  input.addEventListener("focus", () => {
-    reveal(item);
-    redrawMarks();
-  });
-  input.addEventListener("blur", () => {
-    // Show how a date or a number was understood.
-    if (input.value !== item.text) input.value = item.text;
-    queueMicrotask(redrawMarks);
-  });
-  const unread = found?.value === null;
-  const printed = found && (unread || found.currency || tidy(found.text) !== found.value);
+  const printed = found?.value && (found.currency || tidy(found.text) !== found.value);
   return html("div", { class: "row" },
-    input,
+    editor,
     verdict,
-    html("button", { class: "link remove", tabindex: -1, "aria-label": `Remove from ${field.name}`, click: remove }, "×"),
-    printed && html("p", { class: unread ? "printed error" : "printed muted" },
-      unread ? `Not readable as ${field.type}: ` : "Printed as ", html("q", {}, found.text),
-      found.currency && `, in ${found.currency}`));
-}
-
-function fitHeight(input) {
-  input.style.height = "0";
-  input.style.height = `${input.scrollHeight + 2}px`;
-}
-
-function setLabel(doc, label) {
-  doc.label = label;
-  for (const radio of panel.querySelectorAll("[type=radio]")) radio.checked = radio.value === label;
-  changed(doc, 0);
-}
-
-function classChooser(doc) {
-  const { record } = doc;
-  const byScore = [...classes].sort((one, other) => record.scores[other] - record.scores[one]);
-  const other = html("input", { type: "text", id: "other-class", placeholder: "Another class", "aria-label": "Another class" });
-  other.value = classes.includes(doc.label) ? "" : doc.label;
-  other.addEventListener("input", () => {
-    setLabel(doc, knownClass(tidy(other.value)) || firstLabel(record));
-  });
-  const choices = byScore.map((name) => {
-    const change = () => {
-      other.value = "";
-      setLabel(doc, name);
-    };
-    const notes = [name === record.label && "predicted", name === record.folder && "its folder"];
-    return html("label", { class: "choice", style: { "--share": percent(record.scores[name]) } },
-      html("input", { type: "radio", name: "class", value: name, checked: name === doc.label, change }),
-      html("kbd", {}, String(classes.indexOf(name) + 1)),
-      html("strong", {}, name),
-      html("span", { class: "muted space" }, notes.filter(Boolean).join(", ")),
-      html("span", { class: `verdict${name === record.label && record.review ? " doubt" : ""}` },
-        percent(record.scores[name])));
-  });
-  return html("section", { role: "radiogroup", "aria-label": "Class" }, html("h3", {}, "Class"), choices, other);
+    linkButton("×", `Remove from ${field.name}`, () => removeValue(spot), { class: "link remove", tabindex: -1 }),
+    remark,
+    printed && html("p", { class: "printed muted" },
+      "Printed as ", html("q", {}, found.text), found.currency && `, in ${found.currency}`));
 }

@@ -1,7 +1,7 @@
 // The user's work, kept in the browser's local storage.
 //
-// A document has an entry of its own, named by its file's content, with a slot for each field:
-// { items, checked }. A change writes only its own slot, so tabs leave each other's work alone.
+// A document has an entry of its own, named by its file's content, with a slot for each part:
+// { items, checked, loaded }. A change writes only its own slot, so tabs leave each other's alone.
 
 const PREFIX = "docgraph.work.1.";
 const keyOf = (doc) => PREFIX + doc.record.digest;
@@ -20,7 +20,7 @@ function stored(doc) {
 
 // A class holds for a model with mostly the same classes, and not for one that sorts by others.
 function slotsIn(entry) {
-  if (!sorting) return fields.map((field) => `field ${field.name}`);
+  if (!sorting) return parts.map((part) => part.slot);
   const alike = (slot) => {
     const theirs = slot.startsWith("[") ? JSON.parse(slot) : [];
     const shared = theirs.filter((name) => classes.includes(name)).length;
@@ -29,26 +29,20 @@ function slotsIn(entry) {
   return [Object.keys(entry).find(alike) ?? JSON.stringify(classes)];
 }
 
-function itemsToStore(doc, column) {
-  if (sorting) return [{ text: doc.label }];
-  return doc.values[column].filter((item) => item.text).map((item) => {
-    return { text: item.text, places: placesOf(item).map(({ page, boxes }) => ({ page, boxes })) };
-  });
-}
-
 // A checked document is stored whole, or another model's predictions would pass as checked.
 function store(doc, edited) {
   const entry = stored(doc);
-  const all = unstored.has(doc);
   let overtaken = false;
-  for (const [column, slot] of slotsIn(entry).entries()) {
-    const own = itemsToStore(doc, column);
-    const items = all || edited.includes(column) ? own : (entry[slot]?.items ?? own);
-    const first = sorting ? [{ text: firstLabel(doc.record) }] : predicted(doc.record, column);
-    const untouched = entry[slot] && !all && !edited.includes(column);
-    overtaken ||= !sameTexts(items, own);
-    if (doc.checked || untouched || !sameTexts(items, first)) entry[slot] = { items, checked: doc.checked };
-    else delete entry[slot];
+  for (const [at, slot] of slotsIn(entry).entries()) {
+    const [part, own] = [parts[at], parts[at].own(doc)];
+    const untouched = !unstored.has(doc) && !edited.includes(part) && entry[slot];
+    const { items, loaded } = untouched || { items: own, loaded: doc.loaded.includes(part) };
+    overtaken ||= Boolean(untouched) && !part.same(items, own);
+    if (doc.checked || untouched || loaded || !part.same(items, part.first(doc))) {
+      entry[slot] = { items, checked: doc.checked, loaded };
+    } else {
+      delete entry[slot];
+    }
   }
   try {
     if (Object.keys(entry).length) localStorage.setItem(keyOf(doc), JSON.stringify(entry));
@@ -65,9 +59,8 @@ function restore(doc) {
   const entry = stored(doc);
   const slots = slotsIn(entry).map((slot) => entry[slot]);
   doc.checked = slots.every((slot) => slot?.checked);
-  if (sorting) doc.label = slots[0]?.items[0].text ?? firstLabel(doc.record);
-  doc.values = fields.map((_, column) =>
-    (slots[column] ? withPredictions(doc, column, slots[column].items) : predicted(doc.record, column)));
+  doc.loaded = parts.filter((_, at) => slots[at]?.loaded);
+  for (const [at, part] of parts.entries()) part.take(doc, slots[at]?.items ?? part.first(doc));
   doc.corrected = isCorrected(doc);
 }
 
