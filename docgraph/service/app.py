@@ -29,6 +29,7 @@ from docgraph.reading.pool import usable_cores
 from docgraph.records import Classification, Extraction, Failure, Record
 from docgraph.review.html import render
 from docgraph.service.admission import Admission, Refusal
+from docgraph.service.description import FORMS, describe
 from docgraph.service.gate import Gate, too_large
 
 log = logging.getLogger(__name__)
@@ -110,9 +111,13 @@ def create_app(
         status = 422 if isinstance(record, Failure) else 200
         return Response(json_line(record), status, media_type="application/json")
 
-    page = partial(render, "docgraph.service", task=task, megabytes=megabytes, api=app.openapi())
+    api = app.openapi()
+    describe(api, predictor.model)
+    app.openapi = lambda: api  # type: ignore[method-assign]
+    page = partial(render, "docgraph.service", task=task, limits=predictor.options.limits)
     home = "".join(page("home.html", ["service.css"], ["home.js"], calls_server=True))
-    docs = "".join(page("api.html", ["service.css"]))
+    about = partial(page, api=api, model=predictor.model, forms=FORMS, admission=admission)
+    docs = "".join(about("api.html", ["service.css"], ["api.js"]))
 
     @app.get("/", include_in_schema=False)
     async def home_page() -> HTMLResponse:

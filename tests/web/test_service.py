@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import select
 import socket
 import subprocess
@@ -18,10 +19,12 @@ from docgraph.formats.limits import Limits
 from docgraph.inference.predictor import Predictor
 from docgraph.reading.pool import ReadingPool
 from docgraph.reading.reader import Reader
+from docgraph.records import Extraction
 from docgraph.service import admission
 from docgraph.service.app import create_app
 from docgraph.service.server import Server
 from tests.reading.test_pool import CRASHES, HANGS, RAISES, Fragile, fragile
+from tests.web.invoices import MARKUP, by_place
 
 FORM = "multipart/form-data; boundary=edge"
 OPENING = b'--edge\r\nContent-Disposition: form-data; name="file"; filename="a.pdf"\r\n\r\n'
@@ -233,6 +236,37 @@ def test_its_pages_work_and_load_nothing_from_elsewhere(client, page, contract):
     assert all(url.startswith(str(client.base_url)) for url in requests)
 
 
+def test_its_pages_show_rows_and_tell_of_the_model(page, invoices):
+    with by_place() as predictor, serving(predictor, queue=4) as client:
+        api = client.get("/openapi.json").json()
+        record = api["components"]["schemas"]["Extraction"]["properties"]
+        assert list(record["fields"]["properties"]) == ["total", "buyer"]
+        _, own = record["rows"]["properties"]["lines"]["items"]["allOf"]
+        assert "decimal" in own["properties"]["cells"]["properties"]["amount"]["description"]
+
+        page.goto(str(client.base_url))
+        spot = {"x": 700, "y": 150}
+        dropped = {"items": [], "files": [str(invoices), str(invoices / "a.pdf")]}
+        browser = page.context.new_cdp_session(page)
+        for kind in ("dragEnter", "dragOver", "drop"):
+            data = dropped | {"dragOperationsMask": 1}
+            browser.send("Input.dispatchDragEvent", {"type": kind, "data": data, **spot})
+        expect(page.locator(".error")).to_contain_text("This is a folder")
+        expect(page.locator(".rows tr")).to_have_count(5)
+        wrapped = ["3", f"{MARKUP} and its box", "", "1.00", "1, 3", "98%"]
+        expect(page.locator(".rows tr").nth(3).locator("td")).to_have_text(wrapped)
+        expect(page.locator(".to-review")).to_contain_text("Odd tape")
+
+        page.get_by_role("link", name="The API").click()
+        expect(page.locator("#example")).to_contain_text(f"@a.pdf {client.base_url}/predict")
+        example = Extraction.model_validate_json(page.locator("#answer").inner_text())
+        assert example.rows["lines"][0].cells["amount"].value == "1209.00"
+        names = ["total", "buyer", "description", "quantity", "amount"]
+        expect(page.locator("#model [scope=row]")).to_have_text(names)
+        expect(page.locator("#limits")).to_contain_text(re.compile("500 MB.*2,000.*once5", re.S))
+        expect(page.locator("#Value")).to_contain_text("fractions of the upright page")
+
+
 def test_the_command_serves_a_classifier_and_leaves_nothing(
     executable, docgraph, classification_run, pages, tmp_path
 ):
@@ -255,6 +289,7 @@ def test_the_command_serves_a_classifier_and_leaves_nothing(
                     )
                     assert response.json() == record | {"file": path.name}
                 assert client.get("/health", headers={"host": "other.example"}).status_code == 400
+                assert "form, invoice, letter, memo, report" in client.get("/docs").text
             assert [path for path in scratch.rglob("*") if path.is_file()] == []
             port = address.rpartition(":")[2]
             assert "Cannot listen" in docgraph("serve", model, "--port", port, status=2).err
