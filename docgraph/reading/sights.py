@@ -16,10 +16,10 @@ _MOST_HELD_BYTES = 16_000_000
 class Sights:
     """By page, from 0. A long file's go to a temporary file that has no name."""
 
-    def __init__(self, fault: DocumentError | None = None) -> None:
+    def __init__(self) -> None:
         self.held_bytes = 0
         # Why drawing stopped short.
-        self.fault = fault
+        self.fault: DocumentError | None = None
         self._held: dict[int, bytes] = {}
         self._places: dict[int, tuple[int, int]] = {}
         self._file: IO[bytes] | None = None
