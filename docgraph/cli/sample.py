@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
 
 from docgraph.cli.options import parser_for
@@ -18,11 +19,8 @@ def run(command: str, arguments: Sequence[str]) -> int:
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args(arguments)
 
-    from docgraph.samples.contracts import write_contracts
-    from docgraph.samples.invoices import write_invoices
-    from docgraph.samples.pages import write_pages
-
-    writers = {"contracts": write_contracts, "invoices": write_invoices, "pages": write_pages}
-    writers[options.kind](options.folder, seed=options.seed)
+    # Only now, and only one: the invoices' generator loads Faker and Babel.
+    module = import_module(f"docgraph.samples.{options.kind}")
+    getattr(module, f"write_{options.kind}")(options.folder, seed=options.seed)
     log.info("The sample %s are in %s", options.kind, options.folder)
     return 0

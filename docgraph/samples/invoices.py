@@ -46,7 +46,7 @@ def write_invoices(folder: Path, count: int = 240, seed: int = 0, scans: int = 4
 def _invoice(rng: random.Random, complete: bool, languages: tuple[str, ...] = LANGUAGES) -> Draft:
     kind = "receipt" if rng.random() < _RECEIPTS and not complete else "invoice"
     while True:
-        made = draft(rng, [kind], languages)
+        made = draft(rng, [kind], languages, to_print=True)
         if is_printable(made.leaves) and (not complete or _is_complete(made)):
             return made
 

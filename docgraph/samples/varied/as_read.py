@@ -95,6 +95,9 @@ def by_ocr(leaf: Leaf, misreader: Misreader, rng: random.Random) -> tuple[Page, 
     found = []
     for line in _lines(leaf):
         for words in _cut(line, widest):
+            # A value is never lost whole, or its label would have no place.
+            if rng.random() < misreader.slips / 3 and all(bare(w.text) == w.text for w in words):
+                continue
             read = _misread(words, misreader, rng)
             found.append(_segment(read, scan.boxes(read)))
     for _ in range(rng.choice([0, 0, 0, 1, 1, 2, 4])):

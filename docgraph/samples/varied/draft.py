@@ -70,20 +70,20 @@ class Draft:
 
 
 def draft(
-    rng: random.Random, kinds: Sequence[str] = tuple(KINDS), languages: Sequence[str] = ()
+    rng: random.Random,
+    kinds: Sequence[str] = tuple(KINDS),
+    languages: Sequence[str] = (),
+    to_print: bool = False,
 ) -> Draft:
     """Invent a document of one of these kinds, from a country of one of these languages, or any."""
     [kind] = rng.choices(kinds, [KINDS[kind][0] for kind in kinds])
     _, needed, write = KINDS[kind]
-    places = [
-        country
-        for country in countries()
-        if has_list(country.language, needed)
-        and country.language in (languages or [country.language])
-    ]
+    places = [country for country in countries() if has_list(country.language, needed)]
+    if languages:
+        places = [country for country in places if country.language in languages]
     [country] = rng.choices(places, [country.weight for country in places])
     in_english = rng.random() < _IN_ENGLISH and country.language != "zh"
-    w = Writer(rng, country, "en" if in_english else country.language)
+    w = Writer(rng, country, "en" if in_english else country.language, to_print)
     leaves = write(w)
     row_marks = [{cell: next(pieces(text))[0] for cell, text in row.items()} for row in w.rows]
     return Draft(kind, w.language, leaves, w.marks, row_marks)

@@ -32,9 +32,13 @@ class Notation:
     # With {} for the number.
     currency_pattern: str
     trailing_minus: bool
+    # Whether a whole amount is printed without its cents.
+    drops_cents: bool
 
     def number(self, value: Decimal, places: int | None = 2) -> str:
         """With `places` None, as many as it needs."""
+        if places == 2 and self.drops_cents and value == int(value):
+            places = 0
         digits = f"{abs(value).normalize():,f}" if places is None else f"{abs(value):,.{places}f}"
         digits = digits.translate({ord(","): self.group_mark, ord("."): self.decimal_mark})
         if value >= 0:

@@ -16,6 +16,10 @@ def tax_id(w: Writer) -> str:
     if checked_by == "fr.siren":
         # A French one is the company's number with two more check digits before it.
         number = w.pick("FR", "FR", "FR ") + siren.to_tva(number)
+    if number[-8:].isdigit() and w.chance(0.06):
+        # People group the digits as they like.
+        first, second = sorted(w.rng.sample(range(-7, 0), 2))
+        number = f"{number[:first]} {number[first:second]} {number[second:]}"
     return w.say("tax_id_prefix") + number + w.say("tax_id_suffix")
 
 

@@ -22,6 +22,7 @@ T = TypeVar("T")
 Value = str | Decimal | datetime.date
 Pair = tuple[str, str]
 
+_NOTATION = re.compile("[<{~^¤¶]")
 _EITHER = re.compile(r"<([^<>]*;[^<>]*)>")
 _WILD = re.compile("[~^¤]")
 _WILD_SIGNS = {"~": string.digits, "^": string.ascii_uppercase, "¤": "0123456789abcdef"}
@@ -39,8 +40,12 @@ def _faker(locale: str) -> Any:
 class Writer:
     """Draws words, and marks the values that it prints. Layouts call it `w`."""
 
-    def __init__(self, rng: random.Random, country: Country, language: str) -> None:
+    def __init__(
+        self, rng: random.Random, country: Country, language: str, to_print: bool = False
+    ) -> None:
         self.rng, self.country, self.language = rng, country, language
+        # Whether people will see the page, and not only what a reader would make of it.
+        self.to_print = to_print
         self.words = word_lists(language, country.code)
         self.marks: list[Mark] = []
         # Of each row, the marked text of each cell.
@@ -116,6 +121,8 @@ class Writer:
         return self._case(text)
 
     def fill(self, template: str, **slots: str) -> str:
+        if not _NOTATION.search(template):
+            return template
         template, count = template.replace("¶", "\n"), template.count("<")
         while count:
             template, count = _EITHER.subn(lambda m: self.rng.choice(m[1].split(";")), template)
@@ -203,4 +210,6 @@ class Writer:
             decimal, group = ".", ","
         group = self.pick("", *[TIE if group.isspace() else group] * 2)
         pattern = self.say("price_form", n="{}").replace(" ", TIE)
-        return Notation(locale, self.say("date_form"), decimal, group, pattern, self.chance(0.08))
+        drops_cents = self.chance(0.03 if self.country.prices < 10 else 0.1)
+        dates, trailing_minus = self.say("date_form"), self.chance(0.08)
+        return Notation(locale, dates, decimal, group, pattern, trailing_minus, drops_cents)

@@ -55,6 +55,7 @@ class _Bill:
             self._payment(),
             paper.closing(),
             paper.text(w.say("remark")) if w.chance(0.45) else Block(),
+            paper.text(" ".join(w.say("prose") for _ in range(w.pick(0, 0, 0, 1, 2, 5)))),
             paper.text(w.say("farewell")) if w.chance(0.25) else Block(),
         ]
         return paper.pages(blocks + paper.spaced([*self._totals(), *w.jumbled(tail, 0.7)]))

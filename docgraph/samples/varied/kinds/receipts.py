@@ -59,11 +59,13 @@ class _Receipt:
         tail = [
             self._taxes(),
             self._pairs(numbers * (numbers_at == "sums")),
-            card_slip(w, self.pen, self.width) if by_card and w.chance(0.5) else Block(),
+            card_slip(w, self.pen, self.width) if by_card and w.chance(0.55) else Block(),
             self._set_details(details[cut:]),
             self._lines("fiscal", w.rng.randint(1, 5), "inline") if w.chance(0.25) else Block(),
             self._lines("thanks", w.pick(0, 1, 1, 2, 2, 3)),
             self._lines("promotion", w.pick(0, 0, 0, 1, 2, 4)),
+            self._lines("prose", w.pick(0, 0, 0, 1, 2, 3)),
+            self._recap() if w.chance(0.08) else Block(),
             self._foot(named, numbers * (numbers_at == "foot")),
             self._text(w.say("bar_code")) if w.chance(0.2) else Block(),
         ]
@@ -106,7 +108,7 @@ class _Receipt:
 
     def _head(self, named: bool, numbers: list[Pair]) -> Block:
         w = self.w
-        blocks = []
+        blocks: list[Block] = []
         has_logo = w.chance(0.22 if named else 0.7)
         if has_logo:
             blocks += [parties.logo(w, self.pen, self.width, self.align), self.pen.gap(0.6)]
@@ -118,11 +120,14 @@ class _Receipt:
             name = w.show(key)
             if index == 0 and w.chance(0.1):
                 name = w.say("greeting", name=name)
+            elif key == "seller" and numbers and w.chance(0.06):
+                name += w.pick(", ", " ") + inline(w, numbers.pop())
             large = index == 0 and not has_logo and w.chance(0.55)
             blocks.append(self._text(name, w.rng.uniform(1.2, 2.2) if large else 1))
-            if index == 0 and w.chance(0.18):
-                blocks.append(self._text(w.say("slogan")))
+            if index == 0 and w.chance(0.22):
+                blocks.append(self._text(w.say(w.pick("slogan", "slogan", "prose", "site"))))
         rest = [
+            self._text(w.say("site")) if w.chance(0.15) else Block(),
             self._address() if w.chance(0.88) else Block(),
             self._pairs(parties.contacts(w, 0.4)),
             self._pairs(numbers),
@@ -140,6 +145,13 @@ class _Receipt:
             blocks.append(self._pairs(parties.bank_details(w)))
         return stack(blocks)
 
+    def _recap(self) -> Block:
+        """A fiscal module prints the main figures once more."""
+        w = self.w
+        pairs = [(w.caption("receipt_number"), value) for _, value in w.pairs("invoice_number")]
+        pairs += [self.sums.total(), ("", w.say("moment"))]
+        return self._pairs([pair for pair in pairs if w.chance(0.7)])
+
     def _title(self) -> Block:
         w = self.w
         title = w.say("receipt") if w.chance(0.35) else ""
@@ -153,6 +165,8 @@ class _Receipt:
         if w.knows("invoice_number"):
             key = "receipt_number" if w.chance(0.75) else "invoice_number"
             pairs.append((w.caption(key) if w.chance(0.95) else "#", w.show("invoice_number")))
+            if key == "invoice_number" and w.chance(0.2):
+                pairs.append((w.caption("ticket"), w.say("till_form")))
         if w.chance(0.96):
             caption = w.caption(w.pick("date", "date", "issue_date")) if w.chance(0.45) else ""
             if w.chance(0.7):

@@ -134,7 +134,10 @@ class ItemPrinter:
         if self._till and w.chance(0.25):
             # The item's amount is what is left after it.
             saved = cents(item.amount / w.pick(4, 5, 10)) * w.pick(1, -1)
-            return [{"description": f"{self._indent}{w.say('saving')} {w.money(saved)}"}]
+            caption = self._indent + w.say("saving")
+            if w.chance(0.5):
+                return [self._aside(caption, saved)]
+            return [{"description": f"{caption} {w.money(saved)}"}]
         eats = self._sale.trade in ("restaurant", "cafe")
         key = "side_dish" if eats else "till_note" if self._till else "item_note"
         count = w.pick(1, 1, 2, 3) if eats else 1

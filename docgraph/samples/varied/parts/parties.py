@@ -87,17 +87,21 @@ def contacts(w: Writer, share: float) -> list[Pair]:
 def registrations(w: Writer, share: float) -> list[Pair]:
     """The seller's tax id, with that chance, among numbers that look like it."""
     pairs = w.pairs(*w.some({"seller_tax_id": share, "registration_number": 0.55 * share}))
+    if w.chance(0.06 * share) and (line := w.say("tax_id_line")):
+        pairs.append(("", line))
     if w.chance(0.45 * share) and (number := w.say("tax_number_form")):
         pairs.append((w.caption("tax_number"), number.replace(" ", TIE)))
     return w.jumbled(pairs)
 
 
 def logo(w: Writer, pen: Pen, width: float, align: Align) -> Block:
-    """The brand as a picture of it is read: in pieces, or wrongly. It is no value."""
-    text = w.pick(str.upper, str.upper, str.lower, str)(bare(w.show("brand")))
-    words = text.split()
-    if len(words) > 1 and w.chance(0.6):
-        text = "\n".join(words) if w.chance(0.8) else "".join(word[0] for word in words)
-    else:
-        text = w.pick("", "", "®", "©") + garbled(text, w.rng) + w.pick("", ".", "°", "l")
+    """The brand in large letters. Its initials, or what OCR makes of a drawn one, are no value."""
+    name = w.pick(str.upper, str.upper, str.lower, str)(bare(w.show("brand")))
+    words = name.split()
+    if len(words) > 1 and w.chance(0.55):
+        text = w.mark("seller", "\n".join(words))
+        text = text if w.chance(0.75) else "".join(word[0] for word in words)
+    elif w.to_print or (text := garbled(name, w.rng)) == name:
+        text = w.mark("seller", name)
+    text += w.pick("", "", "", "®", "°", ".")
     return pen.text(text, width, Style(w.rng.uniform(1.4, 2.8), True, align))

@@ -23,8 +23,8 @@ def printout(w: Writer, pen: Pen, key: str, count: int, width: float, way: Way) 
 
 def card_slip(w: Writer, pen: Pen, width: float) -> Block:
     way: Way = w.pick("inline", "inline", "spread", "spread", "tabbed")
-    lines = printout(w, pen, "slip", w.rng.randint(1, 5), width, way)
-    lines += printout(w, pen, "terminal", w.rng.randint(1, 5), width, way)
+    lines = printout(w, pen, "slip", w.rng.randint(1, 9), width, way)
+    lines += printout(w, pen, "terminal", w.rng.randint(1, 6), width, way)
     if w.chance(0.75):
         amount = w.caption("slip_amount"), w.show("total_amount")
         lines.insert(w.rng.randrange(len(lines)), set_pairs(w, pen, [amount], width, way))
@@ -32,4 +32,5 @@ def card_slip(w: Writer, pen: Pen, width: float) -> Block:
         when = w.caption("date") * w.chance(0.5), f"{w.show('issue_date')} {w.say('clock')}"
         lines.insert(w.rng.randrange(len(lines)), set_pairs(w, pen, [when], width, way))
     title = pen.text(w.say("slip_title") if w.chance(0.65) else "", width, CENTRED)
-    return stack([title, *w.jumbled(lines, 1.5)])
+    merchant = pen.text(w.show(w.pick("seller", "brand")) if w.chance(0.15) else "", width, CENTRED)
+    return stack([title, merchant, *w.jumbled(lines, 1.5)])

@@ -62,6 +62,10 @@ class Stationery(Paper):
     def opening(self, title: str, details: list[Pair]) -> list[Block]:
         """All that stands above the document's own matter."""
         w, pen, width = self.w, self.pen, self.width
+        # The buyer's tax id may have the seller's caption, if the seller's stands elsewhere.
+        elsewhere = self._numbers_at in ("head", "foot") and bool(self._numbers)
+        if elsewhere and w.knows("buyer_tax_id") and w.chance(0.3):
+            details = [(w.caption("seller_tax_id"), w.show("buyer_tax_id")), *details]
         if self._numbers_at == "details":
             details = w.jumbled([*details, *self._numbers], 1.5)
         half = width * w.rng.uniform(0.48, 0.58)
@@ -142,7 +146,7 @@ class Stationery(Paper):
         w, pen = self.w, self.pen
         large = Style(w.rng.uniform(1.3, 2.4), True, align)
         blocks = []
-        if w.chance(0.9 if self._head == "logo" else 0.5):
+        if w.chance(0.75 if self._head == "logo" else 0.5):
             brand = pen.text(w.show("brand"), width, large)
             blocks = [brand if w.chance(0.5) else parties.logo(w, pen, width, align)]
             if w.chance(0.2):
@@ -177,7 +181,9 @@ class Stationery(Paper):
         if w.chance(0.6):
             key = w.pick("buyer_tax_id", "seller_tax_id")
             lines += [inline(w, (w.caption(key), value)) for _, value in w.pairs("buyer_tax_id")]
-        block = pen.text("\n".join(lines), width)
+        elif w.knows("buyer_tax_id") and w.chance(0.4):
+            lines.insert(w.pick(0, len(lines)), w.show("buyer_tax_id"))
+        block = pen.text(w.pick(str, str, str, str, str.upper)("\n".join(lines)), width)
         if self._head == "captioned" or w.chance(0.6 if w.language == "en" else 0.2):
             return self._party(w.caption("buyer"), block, width)
         if w.chance(0.65 if w.language == "de" else 0.15):

@@ -114,6 +114,9 @@ class Sums:
                     (w.caption("tip"), self.money(tip)),
                     (pairs[0][0], self.money(total + tip)),
                 ]
+            elif w.chance(0.04):
+                part = cents(total * w.pick(2, 5, 9) / 10)
+                pairs = [(w.say("card_payment"), self.money(sum_)) for sum_ in (part, total - part)]
             if w.chance(0.18):
                 pairs.append((w.caption(w.pick("change_amount", "outstanding")), self.money(ZERO)))
             return pairs
