@@ -44,9 +44,9 @@ class Misreader:
     def word(self, text: str) -> str:
         """The word as read. It may gain a space, but keeps its marks at the ends of tokens."""
         rng, read = self._rng, text
-        for printed, seen in self._habits:
-            if printed in read and rng.random() < 0.5:
-                read = read.replace(printed, seen)
+        for habit in self._habits:
+            if habit[0] in read and rng.random() < 0.5:
+                read = read.replace(habit[0], habit[1])
         if not read.isascii() and rng.random() < self._lost_accents:
             read = _ACCENT.sub("", unicodedata.normalize("NFD", read))
         if rng.random() < self._split_amounts:

@@ -4,7 +4,7 @@ import datetime
 import random
 import re
 import string
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from functools import cache
 from typing import Any, TypeVar
@@ -55,7 +55,7 @@ class Writer:
         self._fake.seed_instance(rng.getrandbits(32))
         self._known: dict[str, tuple[str, Value]] = {}
         self._habits: dict[str, str] = {}
-        self._case = self.weighted({str: 80, str.upper: 12, string.capwords: 6, str.lower: 2})
+        self._case = self.letter_case(upper=0.12, title=0.06, lower=0.02)
         self._bilingual = language != "en" and self.chance(0.05)
         self.notation = self._notation()
         self._makers: dict[str, Callable[[], str]] = {
@@ -79,8 +79,16 @@ class Writer:
     def pick(self, *options: T) -> T:
         return self.rng.choice(options)
 
-    def weighted(self, options: dict[T, float]) -> T:
+    def weighted(self, options: Mapping[T, float]) -> T:
         return self.rng.choices(list(options), list(options.values()))[0]
+
+    def letter_case(
+        self, upper: float, title: float = 0.0, lower: float = 0.0
+    ) -> Callable[[str], str]:
+        """One of these ways to write, by their chances, or else none."""
+        cases: dict[Callable[[str], str], float] = {str: 1 - upper - title - lower}
+        cases |= {str.upper: upper, string.capwords: title, str.lower: lower}
+        return self.weighted(cases)
 
     def some(self, options: dict[T, float]) -> list[T]:
         """Each option with its own chance, in order."""

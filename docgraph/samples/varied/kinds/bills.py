@@ -109,7 +109,7 @@ class _Bill:
                 ("", place) if w.chance(0.08) else (w.caption(key), w.show("issue_date"))
             )
         others = ["customer_number", "delivery_date", "contact", "project_name", "contract_number"]
-        others += ["order_number"] * (self.kind != "order") + ["buyer_tax_id"] * w.chance(0.4)
+        others += ["order_number"] * (self.kind != "order")
         self._due_in_details = w.chance(0.6)
         details += w.pairs(*["due_date"] * self._due_in_details, *others)
         return title if w.chance(0.95) or not details else "", w.jumbled(
@@ -199,7 +199,7 @@ class _Bill:
 
     def _totals(self) -> list[Block]:
         w, pen, sums = self.w, self.pen, self.sums
-        before, after = sums.before_total(), []
+        before, after = sums.before_total(), list[Pair]()
         tabled = w.chance(0.55 if self.sale.inclusive else 0.12)
         if self.sale.inclusive and not tabled and w.chance(0.9):
             taxes = sums.tax_pairs(included=w.chance(0.7))

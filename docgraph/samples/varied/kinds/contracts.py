@@ -3,7 +3,7 @@
 from docgraph.samples.sheet import BOLD
 from docgraph.samples.varied.blocks import Block, Leaf, stack
 from docgraph.samples.varied.parts import parties
-from docgraph.samples.varied.parts.captions import set_pairs
+from docgraph.samples.varied.parts.captions import Way, set_pairs
 from docgraph.samples.varied.parts.stationery import Paper
 from docgraph.samples.varied.writer import Writer
 
@@ -32,7 +32,7 @@ def contract(w: Writer) -> list[Leaf]:
         stated = [field for field in stated if field not in listed_fields or w.chance(0.2)]
         pairs = [(first, w.show("party_a")), (second, w.show("party_b"))]
         pairs += w.pairs("contract_name", *listed_fields)
-        way = w.pick("inline", "tabbed")
+        way: Way = w.pick("inline", "tabbed")
         blocks.append(set_pairs(w, paper.pen, w.jumbled(pairs), paper.width, way))
     else:
         blocks.append(paper.text(w.say("preamble", **slots)))

@@ -233,7 +233,7 @@ class _Receipt:
         w, pen, sums = self.w, self.pen, self.sums
         way: Way = w.weighted({"spread": 76, "flush": 16, "inline": 5, "dotted": 3})
         width = self.width * w.pick(1, 1, 1, 0.92, 0.75)
-        before, after = sums.before_total(), []
+        before, after = sums.before_total(), list[Pair]()
         if self._taxes_by_total:
             taxes = sums.tax_pairs(included=w.chance(0.75))
             before, after = (before + taxes, []) if w.chance(0.35) else (before, taxes)

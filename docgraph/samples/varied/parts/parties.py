@@ -96,7 +96,7 @@ def registrations(w: Writer, share: float) -> list[Pair]:
 
 def logo(w: Writer, pen: Pen, width: float, align: Align) -> Block:
     """The brand in large letters. Its initials, or what OCR makes of a drawn one, are no value."""
-    name = w.pick(str.upper, str.upper, str.lower, str)(bare(w.show("brand")))
+    name = w.letter_case(upper=0.5, lower=0.25)(bare(w.show("brand")))
     words = name.split()
     if len(words) > 1 and w.chance(0.55):
         text = w.mark("seller", "\n".join(words))

@@ -120,7 +120,7 @@ def _items(w: Writer, trade: Trade, rates: list[Decimal], longest: int) -> list[
     count = 1 + int(trade.most_items * w.rng.random() ** 1.6)
     if trade.most_items > 4 and w.chance(0.035):
         count = w.rng.randint(15, 45)
-    case = w.weighted({str: 6, str.upper: 3 if longest < 50 else 0.5, str.title: 1})
+    case = w.letter_case(upper=0.3 if longest < 50 else 0.06, title=0.1)
     code, day = w.rng.choice(w.words["code_form"]), w.days_on(-count - 1, -1)
     items: list[Item] = []
     while len(items) < count:

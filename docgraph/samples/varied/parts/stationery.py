@@ -54,6 +54,8 @@ class Stationery(Paper):
         self._head = w.weighted({"block": 45, "line": 12, "logo": 28, "captioned": 15})
         self._numbers_at = w.weighted({"foot": 55, "head": 25, "details": 14, "body": 6})
         self._numbers = parties.registrations(w, 0.85)
+        places = {"address": 45, "details": 40, "bare": 15}
+        self._buyer_id_at = w.weighted(places) if w.knows("buyer_tax_id") else ""
         self._bank_at = w.pick("foot", "foot", "body") if w.chance(banked) else ""
         count = w.weighted({1: 88, 2: 10, 3: 2})
         self._banks = [parties.bank_details(w) for _ in range(count * bool(self._bank_at))]
@@ -62,10 +64,11 @@ class Stationery(Paper):
     def opening(self, title: str, details: list[Pair]) -> list[Block]:
         """All that stands above the document's own matter."""
         w, pen, width = self.w, self.pen, self.width
-        # The buyer's tax id may have the seller's caption, if the seller's stands elsewhere.
-        elsewhere = self._numbers_at in ("head", "foot") and bool(self._numbers)
-        if elsewhere and w.knows("buyer_tax_id") and w.chance(0.3):
-            details = [(w.caption("seller_tax_id"), w.show("buyer_tax_id")), *details]
+        if self._buyer_id_at == "details":
+            # It may have the seller's caption, if the seller's own stands elsewhere.
+            elsewhere = self._numbers_at in ("head", "foot") and bool(self._numbers)
+            key = "seller_tax_id" if elsewhere and w.chance(0.4) else "buyer_tax_id"
+            details = w.jumbled([*details, (w.caption(key), w.show("buyer_tax_id"))])
         if self._numbers_at == "details":
             details = w.jumbled([*details, *self._numbers], 1.5)
         half = width * w.rng.uniform(0.48, 0.58)
@@ -178,12 +181,12 @@ class Stationery(Paper):
         lines = [w.say("salutation")] * w.chance(0.12) + [w.show("buyer")]
         lines += [w.say("attention")] * w.chance(0.2) + [parties.address(w, "buyer_address")]
         lines += [w.say("country")] * w.chance(0.25)
-        if w.chance(0.6):
+        if self._buyer_id_at == "address":
             key = w.pick("buyer_tax_id", "seller_tax_id")
-            lines += [inline(w, (w.caption(key), value)) for _, value in w.pairs("buyer_tax_id")]
-        elif w.knows("buyer_tax_id") and w.chance(0.4):
+            lines.append(inline(w, (w.caption(key), w.show("buyer_tax_id"))))
+        elif self._buyer_id_at == "bare":
             lines.insert(w.pick(0, len(lines)), w.show("buyer_tax_id"))
-        block = pen.text(w.pick(str, str, str, str, str.upper)("\n".join(lines)), width)
+        block = pen.text(w.letter_case(upper=0.2)("\n".join(lines)), width)
         if self._head == "captioned" or w.chance(0.6 if w.language == "en" else 0.2):
             return self._party(w.caption("buyer"), block, width)
         if w.chance(0.65 if w.language == "de" else 0.15):
