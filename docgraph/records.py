@@ -75,7 +75,7 @@ class Extraction(_Frozen):
     fields: dict[str, list[Value]]
     # By group, in page order. A model that has no groups leaves it out.
     rows: dict[str, list[Row]] = Field(default={}, exclude_if=lambda groups: not groups)
-    # For each field with no value, the chance that the document really has none.
+    # For each field with no value, and group with no row, the chance that there really is none.
     absent: dict[str, float] = {}
     review: bool = True
     reasons: list[Reason] = []

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from docgraph.document import Document
+from docgraph.features.columns import column_arrays
 from docgraph.features.edges import with_loops
 from docgraph.features.geometry import segment_geometry
 from docgraph.features.spelling import spell
@@ -25,6 +26,10 @@ class LineArrays(NamedTuple):
     grams: np.ndarray
     shapes: np.ndarray
     words: np.ndarray
+    # Only for tables: each token's node in the graph of words, and a row for each such node.
+    token_words: np.ndarray | None = None
+    word_geometry: np.ndarray | None = None
+    word_neighbours: np.ndarray | None = None
 
     def nodes_of(self, start: int, stop: int) -> np.ndarray:
         return np.r_[0, self.token_nodes[start] : self.token_nodes[stop - 1] + 1]
@@ -37,7 +42,7 @@ class LineArrays(NamedTuple):
         numbers = np.full(len(self.geometry), -1)
         numbers[nodes] = np.arange(len(nodes))
         edges = numbers[self.edges]
-        return self._replace(
+        return self._words_part(start, stop)._replace(
             edges=edges[(edges >= 0).all(1)],
             geometry=self.geometry[nodes],
             token_nodes=numbers[self.token_nodes[start:stop]],
@@ -46,10 +51,24 @@ class LineArrays(NamedTuple):
             words=np.unique(self.words[start:stop], return_inverse=True)[1],
         )
 
+    def _words_part(self, start: int, stop: int) -> Self:
+        if self.token_words is None or self.word_geometry is None or self.word_neighbours is None:
+            return self
+        words = np.r_[0, self.token_words[start] : self.token_words[stop - 1] + 1]
+        numbers = np.zeros(len(self.word_geometry), int)
+        numbers[words] = np.arange(len(words))
+        return self._replace(
+            token_words=numbers[self.token_words[start:stop]],
+            word_geometry=self.word_geometry[words],
+            word_neighbours=numbers[self.word_neighbours[words]],
+        )
+
 
 @dataclass(frozen=True, kw_only=True)
 class LineFeatures:
     global_node: bool = True
+    # Whether words are joined along columns and to headings, as they are where there are rows.
+    columns: bool = False
 
     def arrays(self, document: Document, tokens: Tokens) -> LineArrays:
         geometry = segment_geometry(document)
@@ -60,8 +79,9 @@ class LineFeatures:
             edges = np.concatenate([edges, spokes, spokes[:, ::-1]])
         line_sizes = [len(line) for page in document.pages for line in page.lines]
         spelling = spell(tokens, np.arange(len(line_sizes)).repeat(line_sizes))
+        columns = column_arrays(tokens) if self.columns else ()
         return LineArrays(
-            with_loops(edges, len(geometry)), geometry, tokens.segments + 1, *spelling
+            with_loops(edges, len(geometry)), geometry, tokens.segments + 1, *spelling, *columns
         )
 
 

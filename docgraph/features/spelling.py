@@ -94,16 +94,17 @@ def _repeats(hashes: np.ndarray) -> np.ndarray:
     return np.minimum(np.log2(counts[numbers]) * 1.5, 8)
 
 
+def size_of(number: re.Match[str]) -> float:
+    return float(f"{number[1].replace(',', '').replace('.', '')}.{number[2] or 0}")
+
+
 def _number_standing(tokens: Tokens) -> np.ndarray:
     """For numbers with a separator: their rank by size in the document, and how often they occur.
 
     A network that reads digits one run at a time cannot work out either.
     """
-    numbers = [
-        (match, int(re.sub("[.,]", "", match[1])) + float(f"0.{match[2] or 0}"))
-        for match in GROUPED_NUMBER.finditer(tokens.text)
-        if not match[0].isdigit()
-    ]
+    matches = GROUPED_NUMBER.finditer(tokens.text)
+    numbers = [(match, size_of(match)) for match in matches if not match[0].isdigit()]
     counts = Counter(size for _, size in numbers)
     ranks = {size: rank for rank, size in enumerate(sorted(counts, reverse=True), 1)}
     standing = np.zeros((len(tokens), 2), np.int64)

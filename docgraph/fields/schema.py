@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import accumulate, pairwise, starmap
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict
@@ -144,3 +145,9 @@ class Schema(BaseModel):
     @classmethod
     def of_manifest(cls, manifest: Mapping[str, Any]) -> Self:
         return cls(**{key: manifest[key] for key in cls.model_fields if key in manifest})
+
+    @property
+    def row_columns(self) -> list[range]:
+        """Each group's columns of tags, among those of all groups: its cells', then its lead's."""
+        stops = accumulate((len(group.cells) + 1 for group in self.groups), initial=0)
+        return list(starmap(range, pairwise(stops)))

@@ -1,6 +1,6 @@
 """A document as one sequence of tokens, the unit that values are aligned to and tagged on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -33,7 +33,7 @@ class Tokens:
     """
 
     def __init__(self, document: Document) -> None:
-        self._segments = document.segments
+        self.document, self._segments = document, document.segments
         self._pages = [
             number for number, page in enumerate(document.pages, 1) for _ in page.segments
         ]
@@ -56,8 +56,14 @@ class Tokens:
 
     def printed(self, span: Span) -> str:
         """The span's text on one line: a break becomes a space, or nothing beside CJK text."""
-        text = self.text[self.starts[span.start] : self.stops[span.stop - 1]]
-        return _UNSPACED_BREAK.sub("", text).replace("\n", " ") if "\n" in text else text
+        return _on_one_line(self._text_of(span))
+
+    def printed_in_turn(self, pieces: Iterable[Span]) -> str:
+        """The text of a cell whose lines have other text between them."""
+        return _on_one_line("\n".join(map(self._text_of, pieces)))
+
+    def _text_of(self, span: Span) -> str:
+        return self.text[self.starts[span.start] : self.stops[span.stop - 1]]
 
     def span_at(self, start: int, stop: int) -> Span | None:
         """The span that is exactly `text[start:stop]`, if both ends are ends of tokens."""
@@ -95,6 +101,10 @@ class Tokens:
         for index in range(self.segments[span.start], self.segments[span.stop - 1] + 1):
             offset = self._offsets[index]
             yield index, _clipped_words(self._segments[index], start - offset, stop - offset)
+
+
+def _on_one_line(text: str) -> str:
+    return _UNSPACED_BREAK.sub("", text).replace("\n", " ") if "\n" in text else text
 
 
 def _clipped_words(segment: Segment, start: int, stop: int) -> list[Word]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from typing import Any, Self
 
 import torch
@@ -35,6 +36,10 @@ class LineGraph(Movable):
     words: Tensor
     # A row a document
     token_counts: Tensor
+    # The graph of words, as in LineArrays
+    token_words: Tensor | None = None
+    word_geometry: Tensor | None = None
+    word_neighbours: Tensor | None = None
     # A row a node
     images: Tensor | None = None
     # An item a document: a frozen text encoder's output, or a tuned one's input
@@ -43,7 +48,8 @@ class LineGraph(Movable):
 
     @classmethod
     def of(cls, arrays: LineArrays) -> Self:
-        tensors = {name: torch.from_numpy(each) for name, each in arrays._asdict().items()}
+        present = (pair for pair in arrays._asdict().items() if pair[1] is not None)
+        tensors = {name: torch.from_numpy(each) for name, each in present}
         del tensors["edges"]
         return cls.single(Topology.from_edges(arrays.edges, len(arrays.geometry)), **tensors)
 
@@ -78,7 +84,19 @@ class LineGraph(Movable):
             token_counts=token_counts,
             text_states=join(parts, "text_states"),
             pieces=join(parts, "pieces"),
+            **cls._word_graphs(parts),
         )
+
+    @staticmethod
+    def _word_graphs(parts: Sequence["LineGraph"]) -> dict[str, Any]:
+        if (geometry := join(parts, "word_geometry")) is None:
+            return {}
+        sizes = (len(part.word_geometry) for part in parts if part.word_geometry is not None)
+        firsts = list(zip(parts, accumulate(sizes, initial=0), strict=False))
+        return {"word_geometry": geometry} | {
+            name: torch.cat([getattr(part, name) + first for part, first in firsts])
+            for name in ("token_words", "word_neighbours")
+        }
 
     def part(self, start: int, stop: int) -> Self:
         """The subgraph of one document that holds its tokens from `start` to `stop`."""
@@ -86,7 +104,7 @@ class LineGraph(Movable):
             return self
         edges = torch.stack([self.topology.sources, self.topology.targets], dim=1)
         tensors = edges, *(getattr(self, name) for name in LineArrays._fields[1:])
-        arrays = LineArrays(*(each.numpy() for each in tensors))
+        arrays = LineArrays(*(each if each is None else each.numpy() for each in tensors))
         pieces = []
         for ids, tokens in self.pieces:
             inside = (tokens >= start) & (tokens < stop)

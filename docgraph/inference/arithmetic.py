@@ -65,6 +65,13 @@ def _sums(rules: Iterable[Rule], rows: Rows) -> Figures:
     return column_sums({column for rule in rules for column in rule.columns}, rows)
 
 
+def likely_values(decoded: dict[str, Decoded]) -> dict[str, list[str | None]]:
+    return {
+        name: [each.read.value for each in found.candidates if each.odds >= _LIKELY]
+        for name, found in decoded.items()
+    }
+
+
 def follow_rules(
     decoded: dict[str, Decoded], schema: Schema, tokens: Tokens, rows: Rows | None = None
 ) -> dict[str, Decoded]:

@@ -15,6 +15,8 @@ SOFT_LIMIT = 8.0
 MOST_EXCESS = 5
 # How sure held-out predictions must make us that a threshold keeps its precision.
 CERTAINTY = 0.8
+# No record passes with a value, a row or an absence that is less sure than this.
+LEAST_IN_RECORD = 0.9
 # Evidence that fewer predictions have gets no weight, and so is not stored.
 LEAST_ROWS = 3
 

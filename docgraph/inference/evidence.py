@@ -81,7 +81,7 @@ def weigh(decoded: dict[str, Decoded], tokens: Tokens, known: Set[int]) -> dict[
                 "next_odds": squash(max(next_odds, -SOFT_LIMIT)) / 2,
                 **_shape_evidence(name, tokens, each.read.span),
                 **_known_evidence(name, tokens, each, known),
-                **_ocr_evidence(name, tokens.confidences(each.read.span)),
+                **ocr_evidence(name, tokens.confidences(each.read.span)),
                 **each.by_rules,
             }
             weighed.append(Weighed(each, evidence))
@@ -109,7 +109,7 @@ def _known_evidence(field: str, tokens: Tokens, candidate: Candidate, known: Set
     return evidence
 
 
-def _ocr_evidence(field: str, confidences: list[float]) -> Evidence:
+def ocr_evidence(field: str, confidences: list[float]) -> dict[str, float]:
     if not confidences:
         return {}
     doubt = sum(max(1 - sure, 0) for sure in confidences)

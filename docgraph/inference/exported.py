@@ -12,13 +12,15 @@ from docgraph.fields.schema import Schema
 from docgraph.fields.tokens import Tokens
 from docgraph.inference.classifier import Classifier, Opinion
 from docgraph.inference.extractor import Extractor
+from docgraph.inference.marks import Scored
 from docgraph.inference.model import Manifest, Reading
-from docgraph.inference.spans import Chain, Window, windows
+from docgraph.inference.spans import Chain, windows
 from docgraph.onnx_runtime import Session
 from docgraph.reading.looks import Look, Square
 from docgraph.reading.reader import Reader
 
 NETWORK, IMAGE_ENCODER, CHAINS = "network.onnx", "image_encoder.onnx", "crf.safetensors"
+LINKER = "linker.onnx"
 
 
 class ExportedExtractor(Extractor):
@@ -28,7 +30,11 @@ class ExportedExtractor(Extractor):
         super().__init__(reader, features, Schema.of_manifest(manifest))
         self._network = Session(folder / NETWORK)
         self._chains = []
-        if manifest["network"]["settings"]["crf"]:
+        settings = manifest["network"]["settings"]
+        if settings["links"] and self.schema.groups:
+            linker = Session(folder / LINKER)
+            self.link = lambda inputs: linker.run(inputs)[0]
+        if settings["crf"] and self.schema.fields:
             parts = safetensors.numpy.load_file(folder / CHAINS)
             self._chains = list(map(Chain, *(parts[name] for name in Chain._fields)))
 
@@ -36,10 +42,11 @@ class ExportedExtractor(Extractor):
     def chains(self) -> list[Chain]:
         return self._chains
 
-    def scores(self, reading: Reading, tokens: Tokens) -> Iterator[tuple[np.ndarray, Window]]:
+    def scores(self, reading: Reading, tokens: Tokens) -> Iterator[Scored]:
         arrays = self.features.arrays(reading.document, tokens)
         for window in windows(len(tokens)):
-            yield self._network.run(arrays.part(*window.seen)._asdict())[0], window
+            emissions, *states = self._network.run(arrays.part(*window.seen)._asdict())
+            yield Scored(emissions, states[0] if states else None, window)
 
 
 class ExportedClassifier(Classifier):

@@ -10,8 +10,8 @@ from pydantic import BaseModel, ConfigDict
 from docgraph.document import Document
 from docgraph.fields.schema import Field, Schema
 from docgraph.fields.tokens import Tokens
-from docgraph.inference.arithmetic import check_fields
-from docgraph.inference.calibration import Promise, Regression
+from docgraph.inference.arithmetic import check_fields, check_rows
+from docgraph.inference.calibration import LEAST_IN_RECORD, Promise, Regression
 from docgraph.inference.captions import phrases
 from docgraph.inference.decoding import Candidate
 from docgraph.inference.evidence import (
@@ -24,14 +24,19 @@ from docgraph.inference.evidence import (
 )
 from docgraph.inference.familiarity import Familiarity
 from docgraph.inference.reasons import document_reasons, shortfall
+from docgraph.inference.row_evidence import Table
+from docgraph.inference.row_judgement import RowJudge, RowsAnswer
 from docgraph.records import Reason, ReasonCode
 
 # The least chance at which a value is given. The best is half the F1, which is 0.7 on hard data.
 LEAST_CHANCE = 0.35
-# No record passes with a value, or an absence, that is less sure than this.
-LEAST_IN_RECORD = 0.9
 
-Findings = dict[str, Finding]
+
+class Findings(NamedTuple):
+    """What the network makes of one document, before it is calibrated."""
+
+    fields: dict[str, Finding]
+    tables: dict[str, Table]
 
 
 class Given(NamedTuple):
@@ -58,18 +63,48 @@ class Answer(NamedTuple):
         return values if self.complete is None else values * self.complete
 
 
-def given_values(answers: dict[str, Answer]) -> dict[str, list[str | None]]:
-    return {
-        name: [each.candidate.read.value for each in answer.values]
-        for name, answer in answers.items()
-    }
+class Answers(NamedTuple):
+    fields: dict[str, Answer]
+    groups: dict[str, RowsAnswer]
+
+    @property
+    def every(self) -> dict[str, Answer | RowsAnswer]:
+        return {**self.fields, **self.groups}
+
+    @property
+    def objections(self) -> list[Reason]:
+        # All the fields of a broken rule share one.
+        return list(dict.fromkeys(each for one in self.every.values() for each in one.objections))
+
+    @property
+    def confidence(self) -> float:
+        """The chance that all is right; but 0 if one part is too unsure to be carried."""
+        answers = self.every.values()
+        parts = [each.confidence for answer in answers for each in answer.values]
+        parts += [answer.complete for answer in answers if answer.complete is not None]
+        return round(math.prod(parts), 4) if min(parts, default=1) >= LEAST_IN_RECORD else 0
 
 
-def record_confidence(answers: dict[str, Answer]) -> float:
-    """The chance that all is right; but 0 if one part is too unsure for the others to carry it."""
-    parts = [each.confidence for answer in answers.values() for each in answer.values]
-    parts += [answer.complete for answer in answers.values() if answer.complete is not None]
-    return round(math.prod(parts), 4) if min(parts, default=1) >= LEAST_IN_RECORD else 0
+class Review(NamedTuple):
+    """Why a record needs review, and so which of its values and rows do."""
+
+    judge: "Judge"
+    reasons: list[Reason]
+
+    @property
+    def _all_doubted(self) -> bool:
+        """A confidence holds only for one document, of the kind that it was measured on."""
+        codes = [reason.code for reason in self.reasons]
+        return "unfamiliar" in codes or codes.count("rival") > 1
+
+    def of_values(self, answer: Answer) -> list[bool]:
+        doubted = self._all_doubted or bool(answer.objections)
+        unsure = (self.judge.values.needs_review(each.confidence) for each in answer.values)
+        return [bool(self.reasons) and (doubted or each) for each in unsure]
+
+    def of_rows(self, answer: RowsAnswer) -> list[bool]:
+        doubted, unsure = self._all_doubted, map(self.judge.rows.needs_review, answer.values)
+        return [bool(self.reasons) and (doubted or each) for each in unsure]
 
 
 class Judge(BaseModel):
@@ -94,22 +129,25 @@ class Judge(BaseModel):
     values: Promise = Promise()
     documents: Promise = Promise()
     familiarity: Familiarity = Familiarity()
+    rows: RowJudge = RowJudge()
 
     def gives(self, evidence: Evidence) -> bool:
         """Only its place counts: a misread value, marked for review, is more use than none."""
         return self.selection.confidence(evidence) >= LEAST_CHANCE
 
-    def answers(self, schema: Schema, findings: Findings, tokens: Tokens) -> dict[str, Answer]:
-        printed = cache(lambda: phrases(tokens.words))
-        answers = {
-            each.name: self._answer(each, findings[each.name], printed) for each in schema.fields
+    def answers(self, schema: Schema, findings: Findings, tokens: Tokens) -> Answers:
+        printed, found = cache(lambda: phrases(tokens.words)), findings.fields
+        fields = {each.name: self._answer(each, found[each.name], printed) for each in schema.fields}
+        groups = {name: self.rows.answer(table) for name, table in findings.tables.items()}
+        values = {
+            name: [each.candidate.read.value for each in answer.values]
+            for name, answer in fields.items()
         }
-        for broken in (
-            each for each in check_fields(schema, given_values(answers)) if each.objects
-        ):
-            for name in broken.rule.fields:
-                answers[name].objections.append(broken.reason())
-        return answers
+        rows = {name: table.figures for name, table in findings.tables.items()}
+        for outcome in check_fields(schema, values) + check_rows(schema, rows, values):
+            for name in outcome.rule.fields if outcome.objects else ():
+                fields[name].objections.append(outcome.reason())
+        return Answers(fields, groups)
 
     def _answer(self, field: Field, finding: Finding, printed: Callable[[], set[int]]) -> Answer:
         values = [
@@ -132,23 +170,19 @@ class Judge(BaseModel):
         rival = finding.rival if finding.next_odds >= self.rival_odds.get(field.name, 0) else None
         return Answer(values, complete, list(_objections(field, given, rival)))
 
-    def reasons(self, document: Document, answers: dict[str, Answer]) -> list[Reason]:
-        """None at all promises that every value is right, and that none is missing."""
-        reasons = document_reasons(document, self.familiarity)
-        # All the fields of a broken rule share one objection.
-        reasons += dict.fromkeys(each for answer in answers.values() for each in answer.objections)
-        confidence = record_confidence(answers)
-        if not (reasons or self.documents.needs_review(confidence)):
-            return []
-        reasons += [each for pair in answers.items() for each in self._doubts(*pair)]
+    def review(self, document: Document, answers: Answers) -> Review:
+        """No reason at all promises that every value and row is right, and that none is missing."""
+        reasons = document_reasons(document, self.familiarity) + answers.objections
+        if not (reasons or self.documents.needs_review(answers.confidence)):
+            return Review(self, [])
+        reasons += [each for pair in answers.fields.items() for each in self._doubts(*pair)]
+        reasons += [each for pair in answers.groups.items() for each in self.rows.doubts(*pair)]
         if not reasons:
-            weakest = min(answers, key=lambda name: answers[name].confidence)
-            message = shortfall("The record as a whole", confidence, self.documents)
-            code: ReasonCode = "doubtful" if answers[weakest].values else "missing"
-            reasons.append(
-                Reason(code=code, field=weakest, message=f"{message} Check {weakest} first.")
-            )
-        return reasons
+            name, weakest = min(answers.every.items(), key=lambda pair: pair[1].confidence)
+            message = shortfall("The record as a whole", answers.confidence, self.documents)
+            code: ReasonCode = "doubtful" if weakest.values else "missing"
+            reasons.append(Reason(code=code, field=name, message=f"{message} Check {name} first."))
+        return Review(self, reasons)
 
     def _doubts(self, name: str, answer: Answer) -> Iterator[Reason]:
         least = answer.values[-1].confidence if answer.values else 1

@@ -36,7 +36,11 @@ _TASK_PARTS = {
     "classification": ("region_features.v1", "sorter.v1"),
 }
 # By part, the settings that came after format 1, with the values that its models get.
-_LATER_SETTINGS: dict[str, dict[str, Any]] = {"reader": {"trust_scanner_text": False}}
+_LATER_SETTINGS: dict[str, dict[str, Any]] = {
+    "reader": {"trust_scanner_text": False},
+    "line_features.v1": {"columns": False},
+    "tagger.v1": {"links": True},
+}
 
 
 def from_format_1(manifest: dict[str, Any], folder: Path) -> dict[str, Any]:
@@ -44,16 +48,20 @@ def from_format_1(manifest: dict[str, Any], folder: Path) -> dict[str, Any]:
     features, network = dict(manifest["graph"]), manifest["network"]
     encoders = {name: features.pop(name) for name in ("image_encoder", "text_encoder")}
     if "class_path" not in network:
-        network = {"name": network_name, "settings": network}
+        network = _part(network_name, network)
     return manifest | {
         "reader": _LATER_SETTINGS["reader"] | _renamed(manifest["reader"]),
-        "features": {"name": features_name, "settings": features},
+        "features": _part(features_name, features),
         "encoders": {name: _renamed(each) for name, each in encoders.items() if each},
         "network": _renamed(network),
         "exported": False,
         "vocabularies": _hashed_vocabularies(features, folder),
         **_confidence(manifest),
     }
+
+
+def _part(name: str, settings: dict[str, Any]) -> dict[str, Any]:
+    return {"name": name, "settings": _LATER_SETTINGS.get(name, {}) | settings}
 
 
 def _renamed(part: Any) -> Any:
@@ -64,7 +72,7 @@ def _renamed(part: Any) -> Any:
     if "class_path" not in part:
         return part
     if name := _PARTS.get(part["class_path"]):
-        return {"name": name, "settings": _LATER_SETTINGS.get(name, {}) | part["init_args"]}
+        return _part(name, part["init_args"])
     return {"class_path": part["class_path"], "settings": part["init_args"]}
 
 

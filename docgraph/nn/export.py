@@ -4,6 +4,7 @@ import io
 import logging
 import warnings
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from docgraph.encoders.page_transformer import PageTransformer
+from docgraph.features.columns import NEIGHBOURS, WORD_GEOMETRY_WIDTH
 from docgraph.features.edges import with_loops
 from docgraph.features.geometry import GEOMETRY_WIDTH
 from docgraph.features.lines import LineArrays
@@ -22,8 +24,10 @@ from docgraph.features.spelling import GRAMS_A_TOKEN, SHAPE_COLUMNS, SHAPE_VALUE
 from docgraph.graphs.line_graph import LineGraph
 from docgraph.graphs.region_graph import RegionGraph
 from docgraph.graphs.topology import Topology
-from docgraph.inference.exported import CHAINS, IMAGE_ENCODER, NETWORK
+from docgraph.inference.exported import CHAINS, IMAGE_ENCODER, LINKER, NETWORK
+from docgraph.inference.links import CHOICES, PAIR_WIDTH
 from docgraph.inference.spans import Chain
+from docgraph.nn.linker import STATE_WIDTH
 from docgraph.nn.models import TorchClassifier, TorchExtractor, TorchModel
 from docgraph.nn.sorter import Sorter
 from docgraph.onnx_runtime import Session
@@ -60,12 +64,17 @@ def _extractor_files(model: TorchExtractor) -> dict[str, bytes]:
     if model.builder.encoders or network.settings.context == "lstm":
         return {}
 
-    def emissions(**tensors: Tensor) -> tuple[Tensor]:
+    def emissions(**tensors: Tensor) -> tuple[Tensor, ...]:
         topology = _one_graph(tensors.pop("edges"), tensors["geometry"])
-        scores = network.mean_scores(LineGraph.single(topology, **tensors))
-        return (functional.pad(scores, (1, 0)).transpose(0, 1),)
+        scores, states = network.mean_scores(LineGraph.single(topology, **tensors))
+        return functional.pad(scores, (1, 0)).transpose(0, 1), *([] if states is None else [states])
 
-    files = {NETWORK: _traced(network, emissions, _line_example)}
+    def links(**tensors: Tensor) -> tuple[Tensor]:
+        return (network.link(**tensors),)
+
+    files = {NETWORK: _traced(network, emissions, partial(_line_example, model.features.columns))}
+    if all(network.linkers):
+        files[LINKER] = _traced(network, links, partial(_link_example, len(network.members)))
     if chains := model.chains:
         parts = map(np.stack, zip(*chains, strict=True))
         files[CHAINS] = safetensors.numpy.save(dict(zip(Chain._fields, parts, strict=True)))
@@ -157,9 +166,9 @@ def _edges(chance: np.random.Generator, nodes: int) -> np.ndarray:
     return with_loops(chance.integers(nodes, size=(3 * nodes, 2)), nodes)
 
 
-def _line_example(rows: int) -> dict[str, np.ndarray]:
+def _line_example(columns: bool, rows: int) -> dict[str, np.ndarray]:
     chance, tokens = np.random.default_rng(rows), 3 * (rows - 1)
-    return LineArrays(
+    arrays = LineArrays(
         edges=_edges(chance, rows),
         geometry=np.sort(chance.random((rows, GEOMETRY_WIDTH), np.float32))[
             chance.permutation(rows)
@@ -168,7 +177,25 @@ def _line_example(rows: int) -> dict[str, np.ndarray]:
         grams=chance.integers(1, 1 << 30, (tokens, GRAMS_A_TOKEN), np.int32),
         shapes=chance.integers(SHAPE_VALUES, size=(tokens, len(SHAPE_COLUMNS)), dtype=np.uint8),
         words=np.arange(tokens) % (rows + 2),
-    )._asdict()
+    )
+    if columns:
+        words = tokens // 2 + 2
+        arrays = arrays._replace(
+            token_words=np.arange(tokens) // 2 + 1,
+            word_geometry=chance.random((words, WORD_GEOMETRY_WIDTH), np.float32),
+            word_neighbours=chance.integers(words, size=(words, len(NEIGHBOURS))),
+        )
+    return arrays._asdict()
+
+
+def _link_example(members: int, rows: int) -> dict[str, np.ndarray]:
+    chance = np.random.default_rng(rows)
+    return {
+        "kinds": np.arange(rows) % 2,
+        "sources": chance.random((rows, members, STATE_WIDTH), np.float32),
+        "targets": chance.random((rows, CHOICES, members, STATE_WIDTH), np.float32),
+        "pairs": chance.random((rows, CHOICES, PAIR_WIDTH), np.float32),
+    }
 
 
 def _region_example(model: TorchClassifier, rows: int) -> dict[str, np.ndarray | None]:

@@ -18,11 +18,12 @@ from docgraph.graphs.region_graph import RegionGraph, RegionGraphBuilder
 from docgraph.inference.classifier import Classifier, Opinion
 from docgraph.inference.extractor import Extractor
 from docgraph.inference.judgement import Findings
+from docgraph.inference.marks import Scored
 from docgraph.inference.model import Model, Reading
 from docgraph.inference.spans import Chain, Window, windows
 from docgraph.nn.baselines import Baseline
 from docgraph.nn.sorter import ClassNetwork, Scores, Sorter, SorterSettings
-from docgraph.nn.tagger import Tagger, TaggerSettings
+from docgraph.nn.tagger import Tagged, Tagger, TaggerSettings
 from docgraph.reading.looks import Look
 from docgraph.reading.reader import Reader
 
@@ -69,32 +70,44 @@ class TorchExtractor(Extractor, TorchModel):
     ) -> None:
         super().__init__(reader, builder.features, schema)
         self.builder, self.settings = builder, settings
-        self.network = Tagger(settings, builder, len(schema.fields))
+        row_columns = sum(map(len, schema.row_columns))
+        self.network = Tagger(settings, builder, len(schema.fields), row_columns)
+        self.link = self._link if settings.links else None
 
     @property
     def chains(self) -> list[Chain]:
         return self.network.crf.as_arrays() if self.network.crf else []
 
-    def scores(self, reading: Reading, tokens: Tokens) -> Iterator[tuple[np.ndarray, Window]]:
+    def scores(self, reading: Reading, tokens: Tokens) -> Iterator[Scored]:
         return self._window_scores(self.builder.build(reading, tokens))
 
     def findings(self, graph: LineGraph, tokens: Tokens) -> Findings:
         return self.decode(self._window_scores(graph), tokens)
 
-    def batch_findings(self, emissions: Tensor, documents: Sequence[Tokens]) -> list[Findings]:
+    def batch_findings(self, tagged: Tagged, documents: Sequence[Tokens]) -> list[Findings]:
         """From the network's output for a batch of whole documents."""
-        found = []
-        for own, tokens in zip(emissions.numpy(force=True), documents, strict=True):
-            whole = Span(0, len(tokens))
-            scores = [(own[:, : whole.stop], Window(whole, whole))] if whole.stop else []
-            found.append(self.decode(scores, tokens))
+        found, first = [], 0
+        for own, tokens in zip(tagged.scores.numpy(force=True), documents, strict=True):
+            whole, states = Span(0, len(tokens)), _array(tagged.states, first, first + len(tokens))
+            scores = [Scored(own[:, : whole.stop], states, Window(whole, whole))]
+            found.append(self.decode(scores if whole.stop else [], tokens))
+            first += len(tokens)
         return found
 
-    def _window_scores(self, graph: LineGraph) -> Iterator[tuple[np.ndarray, Window]]:
+    def _window_scores(self, graph: LineGraph) -> Iterator[Scored]:
         for window in windows(len(graph.words)):
             with torch.inference_mode():
-                emissions = self.network(graph.part(*window.seen).to(self.device))
-            yield emissions[0, :, :-1].numpy(force=True), window
+                emissions, states = self.network(graph.part(*window.seen).to(self.device))
+            yield Scored(emissions[0, :, :-1].numpy(force=True), _array(states), window)
+
+    @torch.no_grad()
+    def _link(self, inputs: dict[str, np.ndarray]) -> np.ndarray:
+        tensors = {name: torch.from_numpy(each).to(self.device) for name, each in inputs.items()}
+        return self.network.link(**tensors).numpy(force=True)
+
+
+def _array(rows: Tensor | None, start: int = 0, stop: int | None = None) -> np.ndarray | None:
+    return None if rows is None else rows[start:stop].numpy(force=True)
 
 
 class TorchClassifier(Classifier, TorchModel):

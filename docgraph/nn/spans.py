@@ -48,6 +48,13 @@ class SpanScores:
         return functional.pad(torch.cat([several, self.single], dim=-1), (1, 0)).logsumexp(-1)
 
 
+def pooled(scores: Tensor, pools: Tensor, count: int) -> Tensor:
+    """For each pool, the log of the summed odds of its scores."""
+    zeros = scores.new_zeros(count)
+    highest = zeros.scatter_reduce(0, pools, scores.detach(), "amax", include_self=False)
+    return zeros.index_add(0, pools, (scores - highest[pools]).exp()).log() + highest
+
+
 def span_loss(spans: SpanScores, found: Occurrences, known: Tensor) -> Tensor:
     """Make each value's occurrences, taken together, beat every wrong span and "no value".
 
@@ -59,13 +66,7 @@ def span_loss(spans: SpanScores, found: Occurrences, known: Tensor) -> Tensor:
     count = int(found.value.max()) + 1 if len(scores) else 0
     slot = found.document * known.shape[1] + found.field
     value_slots = slot.new_zeros(count).scatter(0, found.value, slot)
-    highest = scores.new_zeros(count).scatter_reduce(
-        0, found.value, scores.detach(), "amax", include_self=False
-    )
-    pooled = scores.new_zeros(count).index_add(
-        0, found.value, (scores - highest[found.value]).exp()
-    )
-    log_share = pooled.log() + highest - log_total.flatten()[value_slots]
+    log_share = pooled(scores, found.value, count) - log_total.flatten()[value_slots]
     # A field's other values are no rivals, so their share leaves the denominator.
     taken = log_total.new_zeros(known.numel()).index_add(0, value_slots, log_share.exp())
     wrong = (1 - taken[value_slots]).clamp(min=1e-12)

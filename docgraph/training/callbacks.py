@@ -113,9 +113,17 @@ class EpochLog(Callback):
         self.seconds += took
         if module.figures:
             name, figures = module.main_figure, module.figures
+            rows = f", row_f1 {100 * figures['row_f1']:.1f}" if "row_f1" in figures else ""
             log.info(
-                "Epoch %d: validation %s %.1f, loss %.3f (%.1f s)",
-                *(trainer.current_epoch + 1, name, 100 * figures[name], figures["loss"], took),
+                "Epoch %d: validation %s %.1f%s, loss %.3f (%.1f s)",
+                *(
+                    trainer.current_epoch + 1,
+                    name,
+                    100 * figures[name],
+                    rows,
+                    figures["loss"],
+                    took,
+                ),
             )
 
     def state_dict(self) -> dict[str, Any]:

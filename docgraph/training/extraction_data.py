@@ -8,16 +8,18 @@ from itertools import pairwise
 
 import numpy as np
 
-from docgraph.datasets.checks.found import FoundValues
+from docgraph.datasets.checks.found import FoundRows, FoundValues
 from docgraph.datasets.data_set import ExtractionSet, Read
+from docgraph.fields.places import places_of
 from docgraph.fields.rules.learn import describe_rules
-from docgraph.fields.schema import Schema
+from docgraph.fields.schema import Group, RowLabels, Schema
 from docgraph.fields.tokens import Tokens
 from docgraph.graphs.line_graph import LineGraphBuilder
 from docgraph.inference.model import Reading
-from docgraph.storage.shelf import Kept
+from docgraph.storage.shelf import Kept, Shelf
 from docgraph.training.batches import Item
 from docgraph.training.data import DocumentData
+from docgraph.training.row_targets import GroupTargets, RowKey, RowTargets, group_targets
 from docgraph.training.run_folder import content_name
 from docgraph.training.targets import Targets, find_targets
 
@@ -30,6 +32,20 @@ _MOST_FOLDS = 3
 class ExtractionItem(Item):
     kept_tokens: Kept[Tokens]
     targets: Targets
+    # None if the schema has no groups.
+    kept_rows: Kept[RowTargets] | None = None
+
+    @property
+    def rows(self) -> RowTargets:
+        assert self.kept_rows is not None
+        return self.kept_rows.get()
+
+    def labelled_groups(self, schema: Schema) -> list[tuple[Group, GroupTargets]]:
+        pairs = zip(schema.groups, self.rows.groups if schema.groups else (), strict=True)
+        return [(group, targets) for group, targets in pairs if targets]
+
+    def row_keys(self, schema: Schema) -> dict[str, list[RowKey]]:
+        return {group.name: targets.keys for group, targets in self.labelled_groups(schema)}
 
     @property
     def tokens(self) -> Tokens:
@@ -50,6 +66,7 @@ class ExtractionData(ExtractionSet, DocumentData[ExtractionItem]):
         train, val = self.read_some("train"), self.read_some("val")
         tokens = {each.position: self.tokens_of(each.result.get().document) for each in train}
         self.schema = self.schema_of(train, list(tokens.values()))
+        self.builder = replace(builder, columns=bool(self.schema.groups))
         self.build("train", train, lambda read: self._item(read, tokens[read.position]))
         self._report()
         self.whole = self.items["train"]
@@ -71,7 +88,19 @@ class ExtractionData(ExtractionSet, DocumentData[ExtractionItem]):
         tokens = tokens or self.tokens_of(reading.document)
         targets = find_targets(self.schema, read.example.values, tokens.get())
         graph = self.graphs.put(self.builder.build(reading, tokens.get()))
-        return ExtractionItem(*read, graph, len(tokens.get()), tokens, targets)
+        rows = self._row_targets(read.example.rows, tokens.get()) if self.schema.groups else None
+        return ExtractionItem(*read, graph, len(tokens.get()), tokens, targets, rows)
+
+    def _row_targets(self, labels: RowLabels, tokens: Tokens) -> Kept[RowTargets]:
+        groups = tuple(
+            group_targets(group, labels[group.name], tokens) if group.name in labels else None
+            for group in self.schema.groups
+        )
+        return self._rows.put(RowTargets(groups, places_of(tokens)))
+
+    @cached_property
+    def _rows(self) -> Shelf[RowTargets]:
+        return self.shelf(lambda rows: sum(each.nbytes for each in rows.places))
 
     @cached_property
     def folds(self) -> list[list[int]]:
@@ -118,16 +147,20 @@ class ExtractionData(ExtractionSet, DocumentData[ExtractionItem]):
                 item,
                 kept_graph=self.graphs.put(whole.part(start, stop)),
                 targets=item.targets.part(start, stop),
+                kept_rows=item.kept_rows and self._rows.put(item.rows.part(start, stop)),
                 size=stop - start,
             )
             for start, stop in pairwise(cuts.tolist())
         ]
 
     def _report(self) -> None:
-        values = FoundValues()
+        values, rows = FoundValues(), FoundRows()
         for item in self.items["train"]:
             values.add(item.example.values, item.targets.missed)
-        width = max(len(field.name) for field in self.schema.fields)
+            for group, targets in item.labelled_groups(self.schema):
+                rows.add(group, item.example.rows[group.name], targets.found)
+        cells = rows.table(self.schema.groups)
+        width = max(map(len, [*(each.name for each in self.schema.fields), *(at[0] for at in cells)]))
         lines = [f"Fields, from {len(self.items['train'])} training documents:"]
         for field in self.schema.fields:
             kind = f"{field.type}, repeats" if field.repeats else field.type
@@ -136,5 +169,6 @@ class ExtractionData(ExtractionSet, DocumentData[ExtractionItem]):
             if unused := hits - values.usable[field.name]:
                 share += f"; {unused} of them unused, being beside one that was not found"
             lines.append(f"  {field.name:{width}}  {kind:17}  {share}")
+        lines += [f"  {name:{width}}  {kind:17}  {share}" for name, kind, share in cells]
         log.info("\n".join(lines + describe_rules(self.schema.rules)))
-        values.require_some()
+        values.require_some(rows)

@@ -3,6 +3,7 @@
 import logging
 import math
 from collections.abc import Sequence
+from itertools import repeat
 from typing import Any
 
 from lightning.fabric.utilities.seed import reset_seed
@@ -13,14 +14,15 @@ from docgraph.errors import ConfigError
 from docgraph.fields.tokens import Tokens
 from docgraph.graphs.line_graph import LineGraphBuilder
 from docgraph.inference.calibration import Verdict
-from docgraph.inference.judgement import Findings, Judge
+from docgraph.inference.judgement import Answers, Findings, Judge
 from docgraph.inference.model import Reading
 from docgraph.nn.models import TorchExtractor, TorchModel
-from docgraph.nn.tagger import TaggerSettings
+from docgraph.nn.tagger import Tagged, TaggerSettings
 from docgraph.records import Extraction
 from docgraph.storage.shelf import Mapped
 from docgraph.training.batches import Batch, graphs_of
 from docgraph.training.extraction_data import ExtractionData, ExtractionItem
+from docgraph.training.extraction_loss import extraction_loss
 from docgraph.training.folds import fold_trials
 from docgraph.training.judging import (
     Trial,
@@ -29,12 +31,13 @@ from docgraph.training.judging import (
     fit_judge,
     known_values,
     label_keys,
+    rows_right,
     value_verdicts,
 )
-from docgraph.training.metrics import Reviewed, ValueScores
+from docgraph.training.metrics import Reviewed, RowScores, ValueScores
 from docgraph.training.module import DocumentModule
+from docgraph.training.row_targets import row_keys
 from docgraph.training.run_folder import RunFolder
-from docgraph.training.targets import tagger_loss
 
 log = logging.getLogger(__name__)
 
@@ -71,7 +74,7 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
 
     def start(self, data: ExtractionData) -> None:
         reset_seed()
-        self.adopt(TorchExtractor(data.reader, self.builder, self.settings, data.schema))
+        self.adopt(TorchExtractor(data.reader, data.builder, self.settings, data.schema))
         self.model.judge = Judge(known_values=known_values(self.model.schema, data.whole))
         self.model.network.count_words(graphs_of(data.items["train"]))
 
@@ -86,6 +89,7 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
     def adopt(self, model: TorchModel) -> None:
         super().adopt(model)
         self.scores = ValueScores([field.name for field in self.model.schema.fields])
+        self.row_scores = RowScores(self.model.schema.groups)
 
     def finish(self, data: ExtractionData) -> None:
         model, val = self.model, data.items["val"]
@@ -110,12 +114,11 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
                 "always come with their words, fit with --data.calibrate_on_ocr=false."
             )
 
-    def loss(self, batch: Batch[ExtractionItem], scores: Tensor) -> Tensor:
-        targets = [item.targets for item in batch.items]
-        return tagger_loss(self.model.network, scores, batch.graph, targets)
+    def loss(self, batch: Batch[ExtractionItem], tagged: Tagged) -> Tensor:
+        return extraction_loss(self.model, tagged, batch.graph, batch.items)
 
-    def outcomes(self, batch: Batch[ExtractionItem], scores: Tensor) -> list[Findings]:
-        return self.model.batch_findings(scores, [item.tokens for item in batch.items])
+    def outcomes(self, batch: Batch[ExtractionItem], tagged: Tagged) -> list[Findings]:
+        return self.model.batch_findings(tagged, [item.tokens for item in batch.items])
 
     def judge(self, item: ExtractionItem, outcome: Findings) -> list[Verdict]:
         return value_verdicts(self.model.schema, Trial(item, outcome))
@@ -123,31 +126,49 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
     def calibrate(self, verdicts: Sequence[Verdict]) -> None:
         self.model.judge = calibrated(self.model.judge, verdicts)
 
+    def _answers(self, item: ExtractionItem, outcome: Findings) -> Answers:
+        return self.model.judge.answers(self.model.schema, outcome, item.tokens)
+
     def count(self, item: ExtractionItem, outcome: Findings) -> None:
-        answers = self.model.judge.answers(self.model.schema, outcome, item.tokens)
-        given = {name: set(answer.keys) for name, answer in answers.items()}
-        self.scores.update(given, label_keys(self.model.schema, item.example.values, item.tokens))
+        schema, answers = self.model.schema, self._answers(item, outcome)
+        given = {name: set(answer.keys) for name, answer in answers.fields.items()}
+        self.scores.update(given, label_keys(schema, item.example.values, item.tokens))
+        for name, rows in item.row_keys(schema).items():
+            self.row_scores.update(name, [row.key for row in outcome.tables[name].rows], rows)
 
     def record(self, item: ExtractionItem, outcome: Findings) -> Extraction:
-        answers = self.model.judge.answers(self.model.schema, outcome, item.tokens)
-        return self.model.record(item.reading, item.tokens, answers)
+        return self.model.record(item.reading, item.tokens, self._answers(item, outcome))
 
     def reviewed(self, item: ExtractionItem, outcome: Findings) -> list[Reviewed]:
-        answers = self.model.judge.answers(self.model.schema, outcome, item.tokens)
-        record = self.model.record(item.reading, item.tokens, answers)
-        wanted = label_keys(self.model.schema, item.example.values, item.tokens)
-        values = [
-            Reviewed(value.confidence, key in keys, value.review)
-            for name, keys in wanted.items()
-            for value, key in zip(record.fields[name], answers[name].keys, strict=True)
-        ]
-        return [*values, Reviewed(None, all_right(answers, wanted), record.review)]
+        schema, answers = self.model.schema, self._answers(item, outcome)
+        review, rated = self.model.judge.review(item.reading.document, answers), []
+        for name, keys in label_keys(schema, item.example.values, item.tokens).items():
+            values = answers.fields[name]
+            right = (key in keys for key in values.keys)
+            confidences = (each.confidence for each in values.values)
+            rated += map(Reviewed, confidences, right, review.of_values(values))
+        for name, wanted in item.row_keys(schema).items():
+            rows = answers.groups[name]
+            confidences = (each.confidence for each in rows.values)
+            marks = review.of_rows(rows)
+            rated += map(Reviewed, confidences, rows_right(rows, wanted), marks, repeat(True))
+        return [*rated, Reviewed(None, all_right(schema, item, answers), bool(review.reasons))]
 
     def conclude(self, split: str) -> dict[str, Tensor]:
         for example in self.unread(split):
             self.scores.update({}, label_keys(self.model.schema, example.values))
-        # Marks the metric as updated on a rank that was dealt no document.
+            for group in (each for each in self.model.schema.groups if each.name in example.rows):
+                self.row_scores.update(group.name, [], row_keys(group, example.rows[group.name], None))
+        # Marks the metrics as updated on a rank that was dealt no document.
         self.scores.update({}, {})
-        figures = self.scores.compute()
+        self.row_scores.update("", [], [])
+        figures = self.scores.compute() | self.row_scores.compute()
         self.scores.reset()
+        self.row_scores.reset()
+        if not self.model.schema.fields and "row_f1" in figures:
+            figures["f1"] = figures["row_f1"]
         return figures
+
+    @property
+    def ranking(self) -> float:
+        return (self.figures["f1"] + self.figures.get("row_f1", self.figures["f1"])) / 2

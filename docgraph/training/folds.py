@@ -12,9 +12,9 @@ from docgraph.inference.judgement import Judge
 from docgraph.nn.models import TorchExtractor
 from docgraph.training.batches import graphs_of, shuffled_batches
 from docgraph.training.extraction_data import ExtractionData, ExtractionItem
+from docgraph.training.extraction_loss import extraction_loss
 from docgraph.training.judging import Trial, known_values
 from docgraph.training.optimiser import Schedule, make_optimiser
-from docgraph.training.targets import tagger_loss
 
 
 def fold_trials(
@@ -61,7 +61,7 @@ def _train(
         batch = [items[index] for index in indices]
         graph = LineGraph.batch([item.graph for item in batch]).to(model.device)
         optimiser.zero_grad()
-        tagger_loss(network, network(graph), graph, [item.targets for item in batch]).backward()
+        extraction_loss(model, network(graph), graph, batch).backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimiser.step()
         scheduler.step()

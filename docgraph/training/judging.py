@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,10 +20,18 @@ from docgraph.inference.evidence import (
     value_hash,
 )
 from docgraph.inference.familiarity import Familiarity, vocabulary
-from docgraph.inference.judgement import Answer, Findings, Judge, record_confidence
+from docgraph.inference.judgement import Answers, Findings, Judge
 from docgraph.inference.reasons import document_reasons
+from docgraph.inference.row_judgement import RowsAnswer
 from docgraph.storage.shelf import Mapped, spread
 from docgraph.training.extraction_data import ExtractionItem
+from docgraph.training.row_judging import (
+    RowVerdicts,
+    fitted_row_judge,
+    right_rows,
+    row_verdicts,
+)
+from docgraph.training.row_targets import RowKey
 
 _GROUPS = 10
 
@@ -41,8 +49,17 @@ def label_keys(schema: Schema, labels: Labels, tokens: Tokens | None = None) -> 
     }
 
 
-def all_right(answers: dict[str, Answer], wanted: dict[str, set[str]]) -> bool:
-    return all(set(answers[name].keys) == keys for name, keys in wanted.items())
+def rows_right(answer: RowsAnswer, wanted: Sequence[RowKey]) -> list[bool]:
+    matches = right_rows([each.row.key for each in answer.values], wanted)
+    return [match is not None for match in matches]
+
+
+def all_right(schema: Schema, item: ExtractionItem, answers: Answers) -> bool:
+    values = label_keys(schema, item.example.values, item.tokens)
+    return all(set(answers.fields[name].keys) == keys for name, keys in values.items()) and all(
+        rows_right(answers.groups[name], rows) == [True] * len(rows)
+        for name, rows in item.row_keys(schema).items()
+    )
 
 
 def value_verdicts(schema: Schema, trial: Trial) -> list[Verdict]:
@@ -51,7 +68,9 @@ def value_verdicts(schema: Schema, trial: Trial) -> list[Verdict]:
     places = {(column, *span) for column, _, *span in targets.occurrences}
     verdicts = []
     for column, field in enumerate(schema.fields):
-        for candidate, evidence in findings[field.name].candidates if field.name in keys else ():
+        for candidate, evidence in (
+            findings.fields[field.name].candidates if field.name in keys else ()
+        ):
             right = candidate.read.key in keys[field.name]
             in_place = right or (column, *candidate.read.span) in places
             known = targets.known[column]
@@ -106,9 +125,14 @@ def fit_judge(
         ),
     )
     verdicts = [(_group(trial), value_verdicts(schema, trial)) for trial in sample]
+    tables = [(_group(trial), _row_verdicts(schema, trial)) for trial in sample]
 
     def without(group: int | None) -> Judge:
-        return calibrated(judge, [each for own, some in verdicts if own != group for each in some])
+        def others(judged: list[tuple[int, list[Any]]]) -> list[Any]:
+            return [each for own, some in judged if own != group for each in some]
+
+        rows = {"rows": fitted_row_judge(others(tables))} if schema.groups else {}
+        return calibrated(judge, others(verdicts)).model_copy(update=rows)
 
     judge = _with_absence(without(None), schema, sample)
     # Weights flatter the trials that they were fitted to, so each is rated by the others'.
@@ -117,7 +141,9 @@ def fit_judge(
         each for trial in trials for each in _rated_values(raters[_group(trial)], schema, trial)
     ]
     documents = [_rated_document(raters[_group(trial)], schema, trial) for trial in trials]
+    rows = [each for trial in trials for each in _rated_rows(raters[_group(trial)], schema, trial)]
     promises = {
+        "rows": judge.rows.model_copy(update={"promise": Promise.kept_by(precision, rows)}),
         "values": Promise.kept_by(precision, values),
         "documents": Promise.kept_by(document_precision, documents),
     }
@@ -153,7 +179,7 @@ def _rival_odds(field: Field, trials: Sequence[Trial]) -> float:
     pairs = [
         (best.odds, finding.next_odds)
         for item, findings in trials
-        for finding in [findings[field.name]]
+        for finding in [findings.fields[field.name]]
         for best, _ in finding.candidates[:1]
         if any(
             best.read.key == label_key(field, value, item.tokens)
@@ -169,11 +195,11 @@ def _rival_odds(field: Field, trials: Sequence[Trial]) -> float:
 def _with_absence(judge: Judge, schema: Schema, trials: Sequence[Trial]) -> Judge:
     evidence, nothing_missed = [], []
     for item, findings in trials:
-        answers = judge.answers(schema, findings, item.tokens)
+        answers = judge.answers(schema, findings, item.tokens).fields
         for name, keys in label_keys(schema, item.example.values, item.tokens).items():
             if answers[name].complete is not None:
                 given = [each.candidate for each in answers[name].values]
-                evidence.append(absence_evidence(name, findings[name], given))
+                evidence.append(absence_evidence(name, findings.fields[name], given))
                 # A wrong value in a right one's stead already counts in that value's confidence.
                 nothing_missed.append(len(keys) <= len(given))
     return judge.model_copy(update={"absence": PRIOR_ABSENCE.fitted(evidence, nothing_missed)})
@@ -182,7 +208,7 @@ def _with_absence(judge: Judge, schema: Schema, trials: Sequence[Trial]) -> Judg
 def _rated_values(judge: Judge, schema: Schema, trial: Trial) -> list[Rated]:
     """Those that nothing but their confidence would send to review."""
     item, findings = trial
-    answers = judge.answers(schema, findings, item.tokens)
+    answers = judge.answers(schema, findings, item.tokens).fields
     if not judge.familiarity.knows(item.reading.document):
         return []
     return [
@@ -193,16 +219,32 @@ def _rated_values(judge: Judge, schema: Schema, trial: Trial) -> list[Rated]:
     ]
 
 
+def _row_verdicts(schema: Schema, trial: Trial) -> list[RowVerdicts]:
+    item, findings = trial
+    return [
+        row_verdicts(findings.tables[name], rows, not item.scored)
+        for name, rows in item.row_keys(schema).items()
+    ]
+
+
+def _rated_rows(judge: Judge, schema: Schema, trial: Trial) -> list[Rated]:
+    item, findings = trial
+    if not schema.groups or not judge.familiarity.knows(item.reading.document):
+        return []
+    return [
+        Rated(confidence, right, not item.scored)
+        for name, rows in item.row_keys(schema).items()
+        for answer in [judge.rows.answer(findings.tables[name])]
+        for (row, confidence), right in zip(answer.values, rows_right(answer, rows), strict=True)
+        if not row.objections
+    ]
+
+
 def _rated_document(judge: Judge, schema: Schema, trial: Trial) -> Rated:
     item, findings = trial
-    answers, wanted = (
-        judge.answers(schema, findings, item.tokens),
-        label_keys(schema, item.example.values, item.tokens),
-    )
-    doubted = document_reasons(item.reading.document, judge.familiarity) or any(
-        answer.objections for answer in answers.values()
-    )
+    answers = judge.answers(schema, findings, item.tokens)
+    doubted = document_reasons(item.reading.document, judge.familiarity) or answers.objections
     # A doubted document ranks last. It still shows that its way of reading was tried.
-    if doubted or not wanted:
+    if doubted or not answers.every.keys() & {*item.example.values, *item.example.rows}:
         return Rated(0, False, not item.scored)
-    return Rated(record_confidence(answers), all_right(answers, wanted), not item.scored)
+    return Rated(answers.confidence, all_right(schema, item, answers), not item.scored)

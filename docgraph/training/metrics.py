@@ -1,5 +1,6 @@
 """The figures of each task. Their states add up over ranks."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from typing import NamedTuple
 
@@ -9,23 +10,35 @@ from torchmetrics import Metric
 from torchmetrics.functional.classification import binary_auroc, multiclass_confusion_matrix
 from torchmetrics.utilities import dim_zero_cat
 
+from docgraph.fields.schema import Group
+from docgraph.training.row_judging import right_rows
+from docgraph.training.row_targets import RowKey
+
 
 class Reviewed(NamedTuple):
-    """A value, a label or, with no confidence, a whole record of values."""
+    """A value, a label, a row or, with no confidence, a whole record of values."""
 
     confidence: float | None
     right: bool
     review: bool
+    is_row: bool = False
 
 
 def review_figures(rated: Sequence[Reviewed]) -> dict[str, float]:
     """The calibration error over ten bins, the shares that need no review, and their precision."""
-    gaps, singles = [0.0] * 10, [each for each in rated if each.confidence is not None]
-    for confidence, right, _ in singles:
-        gaps[min(int((confidence or 0) * 10), 9)] += (confidence or 0) - right
-    figures = {"ece": sum(map(abs, gaps)) / max(len(singles), 1), **_passed("no_review", singles)}
+    singles = [each for each in rated if each.confidence is not None and not each.is_row]
+    figures = {"ece": _calibration_error(singles), **_passed("no_review", singles)}
+    if rows := [each for each in rated if each.is_row]:
+        figures |= {"row_ece": _calibration_error(rows), **_passed("no_review_rows", rows)}
     records = [each for each in rated if each.confidence is None]
     return figures | (_passed("no_review_documents", records) if records else {})
+
+
+def _calibration_error(rated: Sequence[Reviewed]) -> float:
+    gaps = [0.0] * 10
+    for each in rated:
+        gaps[min(int((each.confidence or 0) * 10), 9)] += (each.confidence or 0) - each.right
+    return sum(map(abs, gaps)) / max(len(rated), 1)
 
 
 def _passed(name: str, rated: Sequence[Reviewed]) -> dict[str, float]:
@@ -71,6 +84,48 @@ class ValueScores(Metric):
             **overall,
             **scores,
         }
+
+
+class RowScores(Metric):
+    """F1 on whole rows and on each column's cells, and the share of tables with no wrong row."""
+
+    full_state_update = False
+    counts: Tensor
+
+    def __init__(self, groups: Sequence[Group]) -> None:
+        super().__init__()
+        self.names = ["tables", *(f"row_f1/{group.name}" for group in groups)]
+        self.names += [f"cell_f1/{each.name}.{cell.name}" for each in groups for cell in each.cells]
+        # For each of those: how many are right, were given, and were wanted.
+        self.add_state("counts", torch.zeros(len(self.names), 3), dist_reduce_fx="sum")
+
+    def update(self, group: str, given: Sequence[RowKey], wanted: Sequence[RowKey]) -> None:
+        """Count one table, in any order. With no group, nothing."""
+        right = sum(match is not None for match in right_rows(given, wanted))
+        counts = {f"row_f1/{group}": [right, len(given), len(wanted)]}
+        counts["tables"] = [right == len(given) == len(wanted), 1, 1]
+        for cell in {name for row in wanted or given for name in row}:
+            ours, theirs = (
+                Counter(filter(None, (row.get(cell) for row in side))) for side in (given, wanted)
+            )
+            counts[f"cell_f1/{group}.{cell}"] = [
+                (ours & theirs).total(),
+                ours.total(),
+                theirs.total(),
+            ]
+        for name, each in counts.items() if group else ():
+            self.counts[self.names.index(name)] += self.counts.new_tensor(each)
+
+    def compute(self) -> dict[str, Tensor]:
+        """`row_f1` is over the rows of all groups."""
+        by_name = dict(zip(self.names, self.counts, strict=True))
+        figures = {name: _figures(row)["f1"] for name, row in by_name.items() if row.any()}
+        if (tables := figures.pop("tables", None)) is None:
+            return {}
+        rows = sum(
+            (row for name, row in by_name.items() if name.startswith("row_f1/")), 0 * self.counts[0]
+        )
+        return {"row_f1": _figures(rows)["f1"], "tables_right": tables, **figures}
 
 
 def _figures(counts: Tensor) -> dict[str, Tensor]:

@@ -128,10 +128,14 @@ class DocumentModule(LightningModule, ABC, Generic[AnyItem]):
 
     on_test_epoch_start = on_validation_epoch_start
 
+    @property
+    def ranking(self) -> float:
+        return self.figures[self.main_figure]
+
     def on_validation_epoch_end(self) -> None:
         self._finish("val")
         tie_break = 1e-6 * self.current_epoch
-        self.log(RANKING, self.figures[self.main_figure] + tie_break, logger=False, sync_dist=True)
+        self.log(RANKING, self.ranking + tie_break, logger=False, sync_dist=True)
 
     def on_test_epoch_end(self) -> None:
         self._finish("test")

@@ -19,6 +19,8 @@ from docgraph.training.run_folder import RunFolder, write_text
 
 log = logging.getLogger(__name__)
 
+_PASSED = {"rows": "no_review_rows_share", "records": "no_review_documents_share"}
+
 
 def record_fit(
     trainer: Trainer,
@@ -50,11 +52,9 @@ def announce_fit(
     module: DocumentModule[Any], data: DocumentData[Any], run: RunFolder, figures: dict[str, float]
 ) -> None:
     log.info("Best validation %s: %.1f", module.main_figure, 100 * figures[module.main_figure])
-    for (kind, promise), figure in zip(
-        module.model.promises.items(),
-        ("no_review_share", "no_review_documents_share"),
-        strict=False,
-    ):
+    if "row_f1" in figures:
+        log.info("Its row_f1: %.1f", 100 * figures["row_f1"])
+    for kind, promise in module.model.promises.items():
         if promise.threshold is None:
             log.warning(
                 "The held-out %s are too few, or too often wrong, to promise a precision of %g%%, "
@@ -64,7 +64,7 @@ def announce_fit(
         else:
             log.info(
                 "From a confidence of %.3f, %s need no review: %.0f%% of held-out ones.",
-                *(promise.threshold, kind, 100 * figures[figure]),
+                *(promise.threshold, kind, 100 * figures[_PASSED.get(kind, "no_review_share")]),
             )
     list_unread(data, "train", "val")
     log.info("The model is in %s", run.model)

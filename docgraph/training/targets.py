@@ -10,9 +10,7 @@ from torch import Tensor
 from docgraph.fields.alignment.labels import align
 from docgraph.fields.schema import Labels, Schema
 from docgraph.fields.tokens import Span, Tokens
-from docgraph.graphs.line_graph import LineGraph
 from docgraph.nn.spans import Occurrences
-from docgraph.nn.tagger import Tagger
 
 
 @dataclass(frozen=True)
@@ -48,14 +46,6 @@ def find_targets(schema: Schema, labels: Labels, tokens: Tokens) -> Targets:
                     owners.setdefault(span, number)
             occurrences += [(column, number, *span) for span, number in owners.items()]
     return Targets(tuple(known), tuple(occurrences), missed)
-
-
-def tagger_loss(
-    network: Tagger, emissions: Tensor, graph: LineGraph, targets: Sequence[Targets]
-) -> Tensor:
-    """The mean over the batch's documents and fields."""
-    found, known = batch_targets(targets, emissions.device)
-    return network.loss(emissions, graph.token_counts, found, known) / known.numel()
 
 
 def batch_targets(targets: Sequence[Targets], device: torch.device) -> tuple[Occurrences, Tensor]:

@@ -15,9 +15,9 @@ from docgraph.fields.schema import Field
 from docgraph.fields.text import CJK, fold, skeleton, tidy
 from docgraph.fields.tokens import Span, Tokens
 
-_LEAST_LIKENESS = 0.8
+LEAST_LIKENESS = 0.8
 # A shorter value is too like other words for a near match to mean anything.
-_SHORTEST_NEAR = 7
+SHORTEST_NEAR = 7
 # Up to this length, another digit makes another value: "Lot 12" is no misreading of "Lot 13".
 _LONGEST_IDENTIFIER = 20
 _BRACKETS = {"(": ")", "[": "]", "“": "”", "《": "》", "【": "】", "「": "」"}
@@ -50,7 +50,7 @@ def nearest_text(value: str, tokens: Tokens) -> str:
 
 @lru_cache(maxsize=4)
 def _index(tokens: Tokens, simplify: Callable[[str], str]) -> TextIndex:
-    return TextIndex(tokens, simplify)
+    return TextIndex(tokens.words, simplify)
 
 
 def _align_text(field: Field, value: str, tokens: Tokens) -> list[Span]:
@@ -76,11 +76,11 @@ def _alike(bare: str, tokens: Tokens) -> Iterable[Span]:
 
 
 def _near(label: str, bare: str, tokens: Tokens) -> list[Span]:
-    if _weight(bare) < _SHORTEST_NEAR:
+    if _weight(bare) < SHORTEST_NEAR:
         return []
     matches = [
         (span, likeness)
-        for span, found, likeness in _index(tokens, skeleton).near(bare, _LEAST_LIKENESS)
+        for span, found, likeness in _index(tokens, skeleton).near(bare, LEAST_LIKENESS)
         if _weight(bare) > _LONGEST_IDENTIFIER or not _has_other_digits(bare, found)
     ]
     best = max((likeness for _, likeness in matches), default=1.0)

@@ -1,12 +1,12 @@
 """Finding a text among a document's tokens: exactly, but for punctuation, or nearly."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
 from rapidfuzz.distance import Indel
 
-from docgraph.fields.tokens import Span, Tokens
+from docgraph.fields.tokens import Span
 
 # How far, in characters, a near match's ends may lie from where its bigrams put them.
 _SLACK = 4
@@ -15,8 +15,8 @@ _SLACK = 4
 class TextIndex:
     """A document's tokens, each simplified in one way and joined with nothing between them."""
 
-    def __init__(self, tokens: Tokens, simplify: Callable[[str], str]) -> None:
-        words = list(map(simplify, tokens.words))
+    def __init__(self, tokens: Sequence[str], simplify: Callable[[str], str]) -> None:
+        words = list(map(simplify, tokens))
         self.text = "".join(words)
         sizes = np.fromiter(map(len, words), np.int64, len(words))
         # Tokens that simplify to nothing never begin or end a match.

@@ -1,8 +1,9 @@
 """Aligning dates, amounts and durations by value, however the page writes them."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import regex
 
@@ -13,7 +14,7 @@ from docgraph.fields.context.units import has_units, unit_of
 from docgraph.fields.in_context import InContext, read_value, readings_at, stretch_of
 from docgraph.fields.schema import Field
 from docgraph.fields.tokens import Span, Tokens
-from docgraph.fields.values.amounts import Amount, Number, find_numbers, parse_amount
+from docgraph.fields.values.amounts import Amount, find_numbers, parse_amount
 from docgraph.fields.values.durations import find_durations, parse_duration
 from docgraph.fields.values.numerals import CHINESE_NUMERAL
 
@@ -26,10 +27,10 @@ _LEAST_ROUNDED_DIGITS = 9
 
 
 @lru_cache(maxsize=2)
-def _numbers(tokens: Tokens) -> list[Number]:
-    """The document's numbers, also as their units make them."""
+def _numbers(tokens: Tokens) -> dict[Decimal, list[Stretch]]:
+    """The document's numbers by value, also as their units make them."""
     clues = clues_of(tokens)
-    text, numbers = clues.masked, []
+    text, numbers = clues.masked, defaultdict(list)
     may_scale = has_units(tokens) or any(each.currency.scale for each in clues.mentions)
     for start, stop, values in find_numbers(text):
         joined = _JOINED_BEFORE.match(text, start) or _JOINED_AFTER.match(text, stop)
@@ -39,8 +40,19 @@ def _numbers(tokens: Tokens) -> list[Number]:
             powers = [each.currency.scale for each in clues.currencies_at(start, stop)]
             powers += [unit.power] if (unit := unit_of(tokens, (start, stop))) else []
             values |= {value.scaleb(power) for value in values for power in powers}
-        numbers.append(Number(start, stop, values))
-    return numbers
+        for value in values:
+            numbers[value].append((start, stop))
+    return dict(numbers)
+
+
+@lru_cache(maxsize=8)
+def _dates(field: Field, tokens: Tokens) -> dict[str | None, list[Stretch]]:
+    """The document's dates, by each value that they may have."""
+    dates, read = defaultdict(list), cache(field.read)
+    for start, stop, readings in clues_of(tokens).dates:
+        for value in {*readings.values(), read(tokens.text[start:stop])}:
+            dates[value].append((start, stop))
+    return dict(dates)
 
 
 def _spans(stretches: Iterable[Stretch], tokens: Tokens) -> list[Span]:
@@ -63,13 +75,11 @@ def occurrences(field: Field, label: str, tokens: Tokens) -> list[InContext]:
     """The dates or amounts that could be the label, under some notation of each."""
     if field.type == "amount":
         return list(_amounts(field, label, tokens))
-    wanted = {*field.label_readings(label).values()}
-    found = (
-        (start, stop)
-        for start, stop, readings in clues_of(tokens).dates
-        if wanted & {*readings.values()}
-        or field.read(tokens.text[start:stop]) == field.read_label(label)
+    dates, wanted = (
+        _dates(field, tokens),
+        {*field.label_readings(label).values(), field.read_label(label)},
     )
+    found = sorted({each for value in wanted if value for each in dates.get(value, ())})
     return [
         read for span in _spans(found, tokens) if (read := read_value(field, tokens, span)).value
     ]
@@ -119,11 +129,11 @@ def _amounts(field: Field, label: str, tokens: Tokens) -> Iterator[InContext]:
         return
     clues = clues_of(tokens)
     wanted = {abs(Decimal(value)) for value in field.label_readings(label).values()}
-    rounded = [value for value in wanted if _may_be_rounded(value)]
-    for start, stop, values in _numbers(tokens):
-        if not values & wanted and not any(_rounds_to(v, w) for v in values for w in rounded):
-            continue
-        for span in _spans(_forms(clues, (start, stop), form), tokens):
+    numbers = _numbers(tokens)
+    for rounded in list(filter(_may_be_rounded, wanted)):
+        wanted |= {value for value in numbers if _rounds_to(value, rounded)}
+    for number in sorted({each for value in wanted for each in numbers.get(value, ())}):
+        for span in _spans(_forms(clues, number, form), tokens):
             read = read_value(field, tokens, span)
             if read.value and form.value < 0 < Decimal(read.value):
                 # The label shows that a dash beside it is a sign.

@@ -1,0 +1,70 @@
+"""Where each token stands on its page."""
+
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from docgraph.document import Segment
+from docgraph.fields.tokens import Tokens
+
+_TINY = 1e-4
+
+
+class Places(NamedTuple):
+    """A row a token. Across, 0 and 1 are the edges of the page's text; down, those of the page."""
+
+    page: np.ndarray
+    # Counted through the document.
+    line: np.ndarray
+    left: np.ndarray
+    right: np.ndarray
+    top: np.ndarray
+    height: np.ndarray
+    # Whether a space, or the start of a segment, comes before it.
+    starts_word: np.ndarray
+
+
+_PLACES: WeakKeyDictionary[Tokens, Places] = WeakKeyDictionary()
+
+
+def places_of(tokens: Tokens) -> Places:
+    if tokens not in _PLACES:
+        _PLACES[tokens] = _places(tokens)
+    return _PLACES[tokens]
+
+
+def _places(tokens: Tokens) -> Places:
+    pages, segments = tokens.document.pages, tokens.document.segments
+    line_sizes = np.array([len(line) for page in pages for line in page.lines], int)
+    lines = np.arange(len(line_sizes)).repeat(line_sizes)
+    page = np.arange(len(pages)).repeat([len(each.lines) for each in pages])[lines]
+    left, top, right, bottom = np.array([each.box for each in segments]).reshape(-1, 4).T
+    low, high = np.ones(len(pages)), np.zeros(len(pages))
+    np.minimum.at(low, page, left)
+    np.maximum.at(high, page, right)
+    own, offsets, sides = tokens.segments, *_word_sides(segments)
+    origin, width = low[page[own]], np.maximum(high - low, _TINY)[page[own]]
+    return Places(
+        page[own],
+        lines[own],
+        (np.interp(tokens.starts, offsets, sides) - origin) / width,
+        (np.interp(tokens.stops, offsets, sides) - origin) / width,
+        top[own],
+        np.maximum(bottom - top, _TINY)[own],
+        tokens.starts > np.append(-1, tokens.stops[:-1]),
+    )
+
+
+def _word_sides(segments: list[Segment]) -> tuple[list[int], list[float]]:
+    """Offsets in the document's text, each with how far across the page it lies."""
+    offsets, sides, start = [-1], [0.0], 0
+    for segment in segments:
+        text, position = segment.text, 0
+        for word in segment.words or [segment]:
+            if word.text and (at := text.find(word.text, position)) >= 0:
+                position = at + len(word.text)
+                offsets += start + at, start + position
+                sides += word.box[0], word.box[2]
+        start += len(text) + 1
+    return offsets, sides

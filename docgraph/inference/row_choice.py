@@ -1,0 +1,97 @@
+"""Which proposed rows are given, and with which cells. The schema's rules have their say."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from heapq import nsmallest
+from typing import NamedTuple
+
+from docgraph.fields.rules.choice import MOST_COST, Option
+from docgraph.fields.rules.rule import Figures, Outcome
+from docgraph.fields.schema import Group, Schema
+from docgraph.fields.tokens import Tokens
+from docgraph.inference.arithmetic import check_rows, choose_cells
+from docgraph.inference.rows import Cell, Proposal
+
+# A row whose lead is less likely is left out.
+LEAST_LEAD = 0.4
+# So many of the cheapest changes are tried on a table that does not add up.
+_CHANGES_TRIED = 12
+
+
+class ChosenRow(NamedTuple):
+    # That it is a row at all.
+    chance: float
+    cells: dict[str, Cell]
+    given: bool
+    # Of the rules within a row.
+    outcomes: Sequence[Outcome] = ()
+    by_rule: bool = False
+
+
+def figures_of(cells: Mapping[str, Cell]) -> Figures:
+    return {name: cell.read.value for name, cell in cells.items() if cell.read}
+
+
+def choose_rows(
+    schema: Schema,
+    group: Group,
+    proposals: Sequence[Proposal],
+    values: Mapping[str, Sequence[str | None]],
+    tokens: Tokens,
+) -> tuple[list[ChosenRow], list[Outcome]]:
+    """Every proposal as a row, and whether those given add up to the fields' likely `values`."""
+    rows = [_chosen(schema, group, each, tokens) for each in proposals]
+    figures = [figures_of(row.cells) if row.given else None for row in rows]
+
+    def sums(changed: int = -1, row: ChosenRow | None = None) -> list[Outcome]:
+        new = figures_of(row.cells) if row and row.given else None
+        table = [new if number == changed else each for number, each in enumerate(figures)]
+        return check_rows(schema, {group.name: [each for each in table if each]}, values)
+
+    outcomes = sums()
+    if all(each.held for each in outcomes):
+        return rows, outcomes
+    summed = {cell for each in outcomes for _, cell in each.rule.columns}
+    changes = nsmallest(_CHANGES_TRIED, _changes(proposals, rows, summed), lambda each: each[0])
+    for _, number, row in changes:
+        mended = sums(number, row)
+        if len(mended) == len(outcomes) and all(each.held for each in mended):
+            rows[number] = row._replace(by_rule=True)
+            return rows, mended
+    return rows, outcomes
+
+
+def _chosen(schema: Schema, group: Group, proposal: Proposal, tokens: Tokens) -> ChosenRow:
+    row = ChosenRow(proposal.chance, proposal.best, proposal.chance >= LEAST_LEAD)
+    if not any(rule.group == group.name for rule in schema.rules):
+        return row
+    offers = {
+        name: [Option(way.read, _log_ratio(way.link, ways[0].link)) for way in ways]
+        for name, ways in proposal.cells.items()
+    }
+    options, changed, outcomes = choose_cells(schema, group, offers, tokens)
+    for name, (read, _) in options.items():
+        if read and read != row.cells[name].read:
+            there = (way for way in proposal.cells[name] if way.read)
+            way = next((way for way in there if way.pieces[0].overlaps(read.span)), row.cells[name])
+            row.cells[name] = way._replace(read=read, pieces=(read.span,))
+    return row._replace(outcomes=outcomes, by_rule=bool(changed))
+
+
+def _changes(
+    proposals: Sequence[Proposal], rows: Sequence[ChosenRow], summed: set[str]
+) -> Iterator[tuple[float, int, ChosenRow]]:
+    """Each row that the network was unsure of, as it might also be, with the log odds against."""
+    for number, (proposal, row) in enumerate(zip(proposals, rows, strict=True)):
+        if (cost := abs(_log_ratio(row.chance, 1 - row.chance))) <= MOST_COST:
+            yield cost, number, row._replace(given=not row.given)
+        if row.given and not any(each.held for each in row.outcomes):
+            for name in summed:
+                best, *others = proposal.cells[name]
+                for way in others:
+                    if way.read and (cost := _log_ratio(best.link, way.link)) <= MOST_COST:
+                        yield cost, number, row._replace(cells=row.cells | {name: way})
+
+
+def _log_ratio(chance: float, other: float) -> float:
+    return math.log((chance + 1e-6) / (other + 1e-6))
