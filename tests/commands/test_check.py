@@ -64,6 +64,19 @@ def test_a_miss_is_shown_with_its_row_and_the_nearest_text(check, data):
     assert out.isprintable()
 
 
+def test_rows_and_their_cells_are_counted(check, data):
+    labels = list(csv.DictReader((data / "train/labels.csv").read_text().splitlines()))
+    with (data / "train/labels.deals.csv").open("w") as file:
+        rows = [(each["file"], each["party_a"], "") for each in labels]
+        rows[0] = (*rows[0][:2], "987654")
+        csv.writer(file).writerows([("file", "buyer", "lot"), *rows])
+    out = check(data, "--data.fields.deals.lot.type", "amount")
+    assert "deals whole rows 3 of 4 (75%) no values" in out
+    assert "deals.buyer text 4 of 4 (100%)" in out
+    assert "deals.lot amount 0 of 1 (0%)" in out
+    assert "(labels.csv row 2; labels.deals.csv row 2): '987654'" in out
+
+
 def test_every_kind_of_file_trouble_is_listed_at_once(check, data):
     train = data / "train"
     (train / "contract-002.pdf").write_text("junk")
