@@ -137,7 +137,9 @@ class Judge(BaseModel):
 
     def answers(self, schema: Schema, findings: Findings, tokens: Tokens) -> Answers:
         printed, found = cache(lambda: phrases(tokens.words)), findings.fields
-        fields = {each.name: self._answer(each, found[each.name], printed) for each in schema.fields}
+        fields = {
+            each.name: self._answer(each, found[each.name], printed) for each in schema.fields
+        }
         groups = {name: self.rows.answer(table) for name, table in findings.tables.items()}
         values = {
             name: [each.candidate.read.value for each in answer.values]

@@ -158,7 +158,9 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
         for example in self.unread(split):
             self.scores.update({}, label_keys(self.model.schema, example.values))
             for group in (each for each in self.model.schema.groups if each.name in example.rows):
-                self.row_scores.update(group.name, [], row_keys(group, example.rows[group.name], None))
+                self.row_scores.update(
+                    group.name, [], row_keys(group, example.rows[group.name], None)
+                )
         # Marks the metrics as updated on a rank that was dealt no document.
         self.scores.update({}, {})
         self.row_scores.update("", [], [])
