@@ -85,11 +85,12 @@ def row_keys(group: Group, labels: Sequence[RowLabel], tokens: Tokens | None) ->
 
 def group_targets(group: Group, labels: Sequence[RowLabel], tokens: Tokens) -> GroupTargets:
     found, keys = align_rows(group, labels, tokens), row_keys(group, labels, tokens)
-    for row, places in zip(keys, found, strict=True):
+    order, rows = [cell.name for cell in lead_order(group, labels)], []
+    for label, key, places in zip(labels, keys, found, strict=True):
         # A quantity of 1 or a discount of 0 goes without saying, and then the page's cell is empty.
-        row |= {name: "" for name, key in row.items() if key in ("0", "1") and name not in places}
-    order = [cell.name for cell in lead_order(group, labels)]
-    rows = [_row(group, order, *pair) for pair in zip(labels, found, strict=True)]
+        unsaid = {name: "" for name in key.keys() - places.keys() if key[name] in ("0", "1")}
+        key |= unsaid
+        rows.append(_row(group, order, label | unsaid, places))
     lines = places_of(tokens).line
     unknown: set[tuple[int, int, int]] = set()
     anywhere = _off_rows(rows, lines)
