@@ -17,6 +17,8 @@ from docgraph.inference.spans import Chain, Shortlist, Window, WindowScores
 LEAST_ODDS = -6.0
 # What stands for the log odds of a value that is nowhere in sight.
 NO_ODDS = -20.0
+# A span this far below a better reading of its place, in log odds, is not read: that takes time.
+_OUTCLASSED = 5.0
 # Each takes 7 MB in a full window.
 _FIELDS_AT_A_TIME = 8
 
@@ -82,8 +84,13 @@ def _pool(each: Field, tokens: Tokens, scored: dict[Span, float]) -> list[_Pool]
     """Add up the odds of spans that give the same value."""
     pools: dict[str, _Pool] = {}
     places: set[Span] = set()
-    for span in sorted(scored, key=scored.__getitem__, reverse=True):
+    best_over: dict[int, float] = {}
+    for span, score in sorted(scored.items(), key=lambda pair: -pair[1]):
+        if any(best_over.get(token, score) > score + _OUTCLASSED for token in range(*span)):
+            continue
         read = read_value(each, tokens, span)
+        for token in range(*read.span) if read.value else ():
+            best_over.setdefault(token, score)
         # A piece of a number stands for the whole, but is no second vote for it.
         if read.span in places and read.span != span:
             continue
