@@ -158,6 +158,7 @@ class ExtractionSet(DataSet):
         calibrate_on_ocr: bool = True,
         batch_tokens: int = 8192,
         held_out: int = 250,
+        relaid_tables: int = 4,
         **kwargs: Any,
     ) -> None:
         """Documents with a table of their values.
@@ -174,6 +175,8 @@ class ExtractionSet(DataSet):
             batch_tokens: The most tokens in a batch. A longer document trains in parts.
             held_out: The documents to calibrate on. Where fewer validate, training documents are
                 added by cross-validation, which trains up to three more networks.
+            relaid_tables: Where there are rows, each batch also gets so many of its own tables,
+                laid out anew by chance. They teach what holds on other layouts.
         """
         super().__init__(**kwargs)
         if batch_tokens < 64:
@@ -184,6 +187,7 @@ class ExtractionSet(DataSet):
         self.words = None if words is None else Path(words)
         self.supplied_words, self.batch_budget = supplied_words, batch_tokens
         self.calibrate_on_ocr, self.held_out = calibrate_on_ocr, held_out
+        self.relaid_tables = max(relaid_tables, 0)
         self._tokens = self.shelf(lambda tokens: _BYTES_A_CHARACTER * len(tokens.text))
 
     def load_examples(self, split: SplitSettings | Trained, missing: list[str] | None) -> Splits:

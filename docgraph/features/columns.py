@@ -10,7 +10,7 @@ from docgraph.fields.places import places_of
 from docgraph.fields.tokens import Tokens
 
 NEIGHBOURS = "before", "after", "above", "below", "nearest heading", "fittest heading"
-WORD_GEOMETRY_WIDTH = 40
+WORD_GEOMETRY_WIDTH = 43
 # Columns are told apart on a grid of so many steps across the page.
 _STEPS = 160
 # In steps, how far beside its heading a value may stand.
@@ -19,6 +19,9 @@ _BESIDE = 5
 _HEADINGS_TRIED = 8
 # A line with more numbers is no quantity, price and amount, and has too many pairs.
 _MOST_NUMBERS = 16
+
+# Its word, its size, and whether it has a separator, as sums of money do.
+Number = tuple[int, float, bool]
 
 
 class Words(NamedTuple):
@@ -47,6 +50,7 @@ def column_arrays(tokens: Tokens) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     own, same_line = np.arange(len(words.line)), np.diff(words.line) == 0
     before = (own - 1) * np.append(False, same_line)
     after = (own + 1) * np.append(same_line, False)
+    numbers = _numbers_by_line(tokens, token_words, words.line)
     upright = _upright_neighbours(words, is_heading)
     geometry = [
         words.left,
@@ -59,7 +63,8 @@ def column_arrays(tokens: Tokens) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         numeric[words.line],
         np.tanh(sizes / 12)[words.line],
         *(each for other in upright for each in _relation(words, other)),
-        *_number_roles(tokens, token_words, words.line).T,
+        *_number_roles(numbers, len(own)).T,
+        *_sum_roles(numbers, words).T,
     ]
     neighbours = np.column_stack([before, after, *upright])
     return token_words, np.column_stack(geometry).astype(np.float32), neighbours
@@ -106,7 +111,7 @@ def _fittest(inked: np.ndarray, heading_lines: np.ndarray, latest: np.ndarray) -
     """
     tried = np.maximum(latest - np.arange(_HEADINGS_TRIED)[:, None], 0)
     fits = [
-        (inked & over).sum(1) / ((inked | over).sum(1) + 1) - 0.005 * back
+        (inked & over).sum(1) / ((inked | over).sum(1) + 1) - 0.025 * back
         for back, over in enumerate(inked[heading_lines[each]] for each in tried)
     ]
     return tried[np.argmax(fits, 0), np.arange(len(latest))]
@@ -121,11 +126,12 @@ def _relation(words: Words, other: np.ndarray) -> list[np.ndarray]:
     ]
 
 
-def _number_roles(tokens: Tokens, token_words: np.ndarray, lines: np.ndarray) -> np.ndarray:
-    """How each number stands among those of its line, which no network works out from digits."""
+def _numbers_by_line(
+    tokens: Tokens, token_words: np.ndarray, lines: np.ndarray
+) -> list[list[Number]]:
     matches = list(GROUPED_NUMBER.finditer(tokens.text))
     holders = token_words[tokens.stops.searchsorted([each.start() for each in matches], "right")]
-    by_line: dict[int, list[tuple[int, float, bool]]] = {}
+    by_line: dict[int, list[Number]] = {}
     for match, word, line in zip(matches, holders.tolist(), lines[holders].tolist(), strict=True):
         around = (
             tokens.text[match.start() - 1 : match.start()],
@@ -133,16 +139,48 @@ def _number_roles(tokens: Tokens, token_words: np.ndarray, lines: np.ndarray) ->
         )
         if "/" not in around and ":" not in around:
             by_line.setdefault(line, []).append((word, size_of(match), not match[0].isdigit()))
-    roles = np.zeros((len(lines), 7), np.float32)
-    for numbers in by_line.values():
+    return list(by_line.values())
+
+
+def _number_roles(by_line: list[list[Number]], count: int) -> np.ndarray:
+    """How each number stands among those of its line, which no network works out from digits."""
+    roles = np.zeros((count, 7), np.float32)
+    for numbers in by_line:
         sums = [(word, size) for word, size, is_sum in numbers if is_sum]
         if not sums or len(numbers) > _MOST_NUMBERS:
             continue
         largest, last_with = max(size for _, size in sums), {size: word for word, size in sums}
         for word, size in sums:
             roles[word, :4] = 1, word == sums[-1][0], size == largest, last_with[size] != word
-        for (times, count, _), (each, price, is_sum) in permutations(numbers, 2):
-            product = last_with.get(round(count * price, 2))
+        for (times, quantity, _), (each, price, is_sum) in permutations(numbers, 2):
+            product = last_with.get(round(quantity * price, 2))
             if is_sum and price and product not in (None, times, each):
                 roles[times, 4] = roles[each, 5] = roles[product, 6] = 1
+    return roles
+
+
+def _sum_roles(by_line: list[list[Number]], words: Words) -> np.ndarray:
+    """Whether each sum is in a run of its column that adds up, is such a total, or the largest."""
+    sums = [(word, round(100 * size)) for line in by_line for word, size, is_sum in line if is_sum]
+    largest = sorted({cents for _, cents in sums if cents})[-3:]
+    roles, columns, edge = (
+        np.zeros((len(words.line), 3), np.float32),
+        list[list[tuple[int, int]]](),
+        -1.0,
+    )
+    for word, cents in sorted(sums, key=lambda each: words.right[each[0]]):
+        if words.right[word] > edge + 0.02:
+            columns.append([])
+        columns[-1].append((word, cents))
+        edge, roles[word, 2] = words.right[word], cents in largest[-1:]
+    for column in map(sorted, columns):
+        own, running, firsts = np.array([word for word, _ in column]), 0, {0: 0}
+        for at, (word, cents) in enumerate(column):
+            if cents and (first := firsts.get(running - cents, at)) < at - 1:
+                roles[own[first:at], 0] = roles[word, 1] = 1
+            running += cents
+            for total in largest:
+                if (first := firsts.get(running - total, at)) < at and cents < total:
+                    roles[own[first : at + 1], 0] = 1
+            firsts.setdefault(running, at + 1)
     return roles

@@ -134,3 +134,8 @@ def in_spread(place: int, count: int) -> bool:
 
 def chunks(values: Sequence[Value]) -> list[Sequence[Value]]:
     return [values[start : start + FEW_DOCUMENTS] for start in range(0, len(values), FEW_DOCUMENTS)]
+
+
+def held(value: Value) -> Kept[Value]:
+    """A value that is kept in memory, for as long as the result is."""
+    return Shelf[Value]().put(value)

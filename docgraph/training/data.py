@@ -40,14 +40,16 @@ _REDUCERS: dict[type, Any] = {
     ),
 }
 
+Varied = Callable[[list[AnyItem]], list[AnyItem]]
+
 
 class _Batches(Dataset[Batch[AnyItem]]):
-    def __init__(self, items: Sequence[AnyItem]) -> None:
-        self.items = items
+    def __init__(self, items: Sequence[AnyItem], varied: Varied[AnyItem]) -> None:
+        self.items, self.varied = items, varied
 
     def __getitem__(self, plan: tuple[list[int], bool]) -> Batch[AnyItem]:
         indices, counted = plan
-        items = [self.items[index] for index in indices]
+        items = self.varied([self.items[index] for index in indices])
         graphs = [item.graph for item in items]
         return Batch(type(graphs[0]).batch(graphs), items, counted)
 
@@ -124,7 +126,11 @@ class DocumentData(DataSet, LightningDataModule, Generic[AnyItem]):
         plan = TrainingBatches(
             sizes, self.batch_size, self.batch_budget, self.epoch_steps, self._trainer, seed
         )
-        return _loader(items, plan)
+        return _loader(items, plan, self.varied)
+
+    def varied(self, items: list[AnyItem]) -> list[AnyItem]:
+        """A training batch, with whatever is made up to go with it."""
+        return items
 
     def val_dataloader(self) -> DataLoader[Any]:
         return self._evaluation_loader(self.items["val"])
@@ -149,8 +155,10 @@ def _graph_bytes(graph: Any) -> int:
     return sum(part.nbytes for part in parts if isinstance(part, Tensor))
 
 
-def _loader(items: Sequence[AnyItem], plan: Iterable[Any]) -> DataLoader[Any]:
+def _loader(
+    items: Sequence[AnyItem], plan: Iterable[Any], varied: Varied[AnyItem] = list
+) -> DataLoader[Any]:
     # The graphs are built, and quick to fetch and join, so worker processes would only add cost.
     return DataLoader(
-        _Batches(items), sampler=plan, batch_size=None, collate_fn=lambda batch: batch
+        _Batches(items, varied), sampler=plan, batch_size=None, collate_fn=lambda batch: batch
     )

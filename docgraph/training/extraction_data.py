@@ -5,8 +5,10 @@ import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
+from random import Random
 
 import numpy as np
+import torch
 
 from docgraph.datasets.checks.found import FoundRows, FoundValues
 from docgraph.datasets.data_set import ExtractionSet, Read
@@ -14,11 +16,13 @@ from docgraph.fields.places import places_of
 from docgraph.fields.rules.learn import describe_rules
 from docgraph.fields.schema import Group, RowLabels, Schema
 from docgraph.fields.tokens import Tokens
-from docgraph.graphs.line_graph import LineGraphBuilder
+from docgraph.graphs.line_graph import LineGraph, LineGraphBuilder
 from docgraph.inference.model import Reading
-from docgraph.storage.shelf import Kept, Shelf
+from docgraph.storage.shelf import Kept, Shelf, held
 from docgraph.training.batches import Item
 from docgraph.training.data import DocumentData
+from docgraph.training.relaying.layout import relaid
+from docgraph.training.relaying.material import Material, table_material
 from docgraph.training.row_targets import GroupTargets, RowKey, RowTargets, group_targets
 from docgraph.training.run_folder import content_name
 from docgraph.training.targets import Targets, find_targets
@@ -34,6 +38,8 @@ class ExtractionItem(Item):
     targets: Targets
     # None if the schema has no groups.
     kept_rows: Kept[RowTargets] | None = None
+    # Of a training document: by the number of their group, the tables that can be laid out anew.
+    tables: Kept[dict[int, Material]] | None = None
 
     @property
     def rows(self) -> RowTargets:
@@ -69,7 +75,7 @@ class ExtractionData(ExtractionSet, DocumentData[ExtractionItem]):
         self.builder = replace(builder, columns=bool(self.schema.groups))
         self.build("train", train, lambda read: self._item(read, tokens[read.position]))
         self._report()
-        self.whole = self.items["train"]
+        self.whole = list(map(self._with_tables, self.items["train"]))
         self.items["train"] = [part for item in self.whole for part in self.parts(item)]
         self.build("val", val, self._item)
 
@@ -97,6 +103,42 @@ class ExtractionData(ExtractionSet, DocumentData[ExtractionItem]):
             for group in self.schema.groups
         )
         return self._rows.put(RowTargets(groups, places_of(tokens)))
+
+    def _with_tables(self, item: ExtractionItem) -> ExtractionItem:
+        # A made-up page has no picture, and encoding its text would cost more than the step.
+        if not (self.relaid_tables and self.schema.groups) or self.builder.encoders:
+            return item
+        tables = {
+            self.schema.groups.index(group): material
+            for group, targets in item.labelled_groups(self.schema)
+            if (material := table_material(group, targets, item.tokens))
+        }
+        return replace(item, tables=self._tables.put(tables)) if tables else item
+
+    def varied(self, items: list[ExtractionItem]) -> list[ExtractionItem]:
+        if not (sources := [item for item in items if item.tables]):
+            return items
+        chance = Random(int(torch.randint(1 << 30, ())))
+        chosen = chance.choices(sources, k=self.relaid_tables)
+        return items + [self._relaid(item, chance) for item in chosen]
+
+    def _relaid(self, item: ExtractionItem, chance: Random) -> ExtractionItem:
+        assert item.tables is not None
+        number, material = chance.choice(list(item.tables.get().items()))
+        tokens, targets = relaid(self.schema.groups[number], material, chance)
+        groups = tuple(targets if at == number else None for at in range(len(self.schema.groups)))
+        return replace(
+            item,
+            kept_graph=held(LineGraph.of(self.builder.arrays(tokens.document, tokens))),
+            size=len(tokens),
+            kept_tokens=held(tokens),
+            targets=Targets((False,) * len(self.schema.fields), (), {}),
+            kept_rows=held(RowTargets(groups, places_of(tokens))),
+        )
+
+    @cached_property
+    def _tables(self) -> Shelf[dict[int, Material]]:
+        return self.shelf()
 
     @cached_property
     def _rows(self) -> Shelf[RowTargets]:

@@ -21,7 +21,8 @@ def extraction_loss(
     losses = []
     if network.fields:
         found, known = batch_targets([item.targets for item in items], emissions.device)
-        losses.append(network.loss(emissions, counts, found, known) / known.numel())
+        labelled = max(int(known.any(1).sum()), 1)
+        losses.append(network.loss(emissions, counts, found, known) / labelled / network.fields)
     if states is not None:
         own_states, rows = states.split(counts.tolist()), [item.rows for item in items]
         with torch.autocast(emissions.device.type, enabled=False):

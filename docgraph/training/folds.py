@@ -58,7 +58,7 @@ def _train(
     optimiser, scheduler = make_optimiser(network, schedule, steps, fused=True)
     network.train()
     for indices in itertools.islice(itertools.chain.from_iterable(passes), steps):
-        batch = [items[index] for index in indices]
+        batch = data.varied([items[index] for index in indices])
         graph = LineGraph.batch([item.graph for item in batch]).to(model.device)
         optimiser.zero_grad()
         extraction_loss(model, network(graph), graph, batch).backward()
