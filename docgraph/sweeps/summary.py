@@ -9,7 +9,14 @@ from docgraph.sweeps.runs import COSTS, RunResult
 
 # Each field or class has a figure of this name.
 BY_PART = "f1/"
-TITLES = {"f1": "F1", "micro_f1": "Micro F1", "accuracy": "Accuracy", "macro_f1": "Macro F1"}
+TITLES = {
+    "f1": "F1",
+    "micro_f1": "Micro F1",
+    "accuracy": "Accuracy",
+    "macro_f1": "Macro F1",
+    "row_f1": "Row F1",
+    "tables_right": "Tables right",
+}
 
 
 class Spread(NamedTuple):

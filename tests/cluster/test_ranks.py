@@ -10,6 +10,7 @@ from docgraph.configs import find_config
 from docgraph.samples.contracts import write_contracts
 from docgraph.samples.pages import write_pages
 from docgraph.sweeps.plan import read_sweep
+from tests.bills import write_bills
 from tests.cluster.parts import (
     PAUSING,
     QUICK,
@@ -72,9 +73,11 @@ def test_two_ranks_train_and_test_as_one_would(
     assert files == sorted(set(files)) and len(files) == documents
 
 
-@pytest.mark.parametrize("name", ["kie", "classify"])
+@pytest.mark.parametrize("name", ["kie", "rows", "classify"])
 def test_every_shipped_ablation_trains_on_two_ranks(name, few_contracts, tmp_path):
     root = few_contracts
+    if name == "rows":
+        write_bills(root := tmp_path / "bills", 8)
     if name == "classify":
         write_pages(root := tmp_path / "pages", per_class=3, scans=0)
     sweep = read_sweep(find_config(f"ablations/{name}.yaml"))

@@ -15,7 +15,7 @@ from docgraph.inference.arithmetic import check_rows, choose_cells, follow_rules
 from docgraph.inference.calibration import Promise
 from docgraph.inference.decoding import decode
 from docgraph.inference.evidence import weigh
-from docgraph.inference.judgement import Judge, given_values
+from docgraph.inference.judgement import Findings, Judge
 from docgraph.inference.spans import BEGIN, END, INSIDE, OUTSIDE, SINGLE, windows
 from tests.drawing import page_of_lines, reading_of
 
@@ -64,13 +64,14 @@ def predicted(schema, text, rows=None, **odds):
             own[range(start, stop), tags] = score / len(tags)
     decoded = decode([(emissions, *windows(len(tokens)))], tokens, schema, [])
     findings = weigh(follow_rules(decoded, schema, tokens, rows), tokens, set())
-    answers = JUDGE.answers(schema, findings, tokens)
-    reasons = [each for each in JUDGE.reasons(document, answers) if each.code == "inconsistent"]
-    return (
-        {name: " ".join(own) for name, own in given_values(answers).items() if own},
-        reasons,
-        answers,
-    )
+    answers = JUDGE.answers(schema, Findings(findings, {}), tokens)
+    reasons = JUDGE.review(document, answers).reasons
+    values = {
+        name: " ".join(each.candidate.read.value for each in answer.values)
+        for name, answer in answers.fields.items()
+        if answer.values
+    }
+    return values, [each for each in reasons if each.code == "inconsistent"], answers.fields
 
 
 SURE = {"net": {"100.00": 9}, "tax": {"19.00": 9}}

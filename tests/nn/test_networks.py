@@ -32,9 +32,9 @@ def test_a_documents_tags_do_not_depend_on_its_batch(context):
         line_graph(page_of_lines("Total")),
         line_graph(page_of_lines(*["Total of a much longer page"] * 9)),
     ]
-    together = network(LineGraph.batch(graphs))
+    together = network(LineGraph.batch(graphs)).scores
     for graph, emissions in zip(graphs, together, strict=True):
-        [alone] = network(graph)
+        [alone] = network(graph).scores
         torch.testing.assert_close(emissions[:, : alone.shape[1]], alone)
 
 
@@ -45,7 +45,7 @@ def test_only_the_global_node_carries_the_last_line_to_the_first():
 
     def first_token_changes(global_node):
         pages = [page_of_lines("Title", *filler, last) for last in ("paid", "void")]
-        one, other = (network(line_graph(page, global_node=global_node)) for page in pages)
+        one, other = (network(line_graph(page, global_node=global_node)).scores for page in pages)
         return not torch.allclose(one[0, 0, 0], other[0, 0, 0], atol=1e-6, rtol=0)
 
     assert first_token_changes(global_node=True)
@@ -77,7 +77,7 @@ def test_the_whole_network_gives_the_same_on_the_edge_list(monkeypatch):
     graph = line_graph(page_of_lines("Shop", "Total 9.00", "Cash 10.00"))
 
     def output_and_gradients():
-        scores = network(graph)[:, :, :-1]
+        scores = network(graph).scores[:, :, :-1]
         return scores, torch.autograd.grad(scores.sum(), list(network.members.parameters()))
 
     in_dgl = output_and_gradients()
@@ -89,9 +89,9 @@ def test_members_learn_apart_and_predict_their_mean():
     settings = TaggerSettings(members=3, dropout=0, break_cost=0, spelling=False)
     network = Tagger(settings, LineGraphBuilder(), fields=1)
     graph = line_graph(page_of_lines("Total 9.00"))
-    apart = network.train()(graph)
+    apart = network.train()(graph).scores
     assert len(apart) == 3 and not torch.allclose(apart[0], apart[1])
-    torch.testing.assert_close(network.eval()(graph), apart.mean(0, keepdim=True))
+    torch.testing.assert_close(network.eval()(graph).scores, apart.mean(0, keepdim=True))
 
 
 def test_a_value_pays_for_a_line_break_unless_the_line_was_full():
@@ -105,9 +105,11 @@ def test_a_value_pays_for_a_line_break_unless_the_line_was_full():
 
     def scores(cost):
         torch.manual_seed(0)
-        return Tagger(TaggerSettings(break_cost=cost), LineGraphBuilder(), 1).eval()(graph)[
-            0, 0, :3
-        ]
+        return (
+            Tagger(TaggerSettings(break_cost=cost), LineGraphBuilder(), 1)
+            .eval()(graph)
+            .scores[0, 0, :3]
+        )
 
     paid = scores(0) - scores(2)
     assert paid[:, INSIDE].tolist() == pytest.approx([0, 0, 2], abs=1e-5)

@@ -40,7 +40,7 @@ class Material(NamedTuple):
 
 
 def table_material(group: Group, targets: GroupTargets, tokens: Tokens) -> Material | None:
-    """None unless the labels are all found, and show in some row which of equal numbers is meant."""
+    """None unless all cells are found, and some row shows which of equal numbers is meant."""
     rows = targets.rows
     if targets.unknown or not any(row.lead and len(row.lead) == 1 for row in rows):
         return None

@@ -1,0 +1,64 @@
+"""From made-up scores to rows, with cells grouped by line in the linker's place."""
+
+import numpy as np
+import pytest
+
+from docgraph.fields.rules.rule import Rule, Term
+from docgraph.fields.schema import Field, Group, Schema
+from docgraph.fields.tokens import Tokens
+from docgraph.inference.marks import Scored, find_marks
+from docgraph.inference.row_choice import choose_rows, figures_of
+from docgraph.inference.rows import propose_rows
+from docgraph.inference.spans import BEGIN, END, INSIDE, OUTSIDE, SINGLE, windows
+from docgraph.training.row_judging import right_rows
+from tests.drawing import page_of_lines, reading_of
+
+GROUP = Group(name="lines", cells=(Field(name="name"), Field(name="amount", type="amount")))
+TOTAL = Field(name="total", type="amount")
+
+
+def given(lines, names, amounts, leads, total=None):
+    """`leads` has the log odds of some amounts. With a total, rows are known to add up to it."""
+    tokens = Tokens(reading_of(page_of_lines(*lines)).document)
+    emissions = np.full((3, len(tokens), 5), -12.0, np.float32)
+    emissions[..., OUTSIDE] = 0
+
+    def span(text):
+        return tokens.span_at(start := tokens.text.index(text), start + len(text))
+
+    for own, texts in zip(emissions, (names, amounts), strict=False):
+        for start, stop in map(span, texts):
+            tags = [BEGIN, *[INSIDE] * (stop - start - 2), END] if stop - start > 1 else [SINGLE]
+            own[range(start, stop), tags] = 6
+    for text, odds in leads.items():
+        emissions[2, span(text).start, SINGLE] = odds
+    marks = find_marks(
+        Scored(emissions, np.zeros((len(tokens), 1)), *windows(len(tokens))), range(3)
+    )
+    rule = Rule(
+        terms=(Term(names=("amount",), summed_over="lines"),), results=(Term(names=("total",)),)
+    )
+    schema = Schema(fields=(TOTAL,), groups=(GROUP,), rules=(rule,) if total else ())
+    proposals = propose_rows(GROUP, 0, marks, tokens, None)
+    rows, _ = choose_rows(schema, GROUP, proposals, {"total": [total]}, tokens)
+    return [tuple(figures_of(row.cells).values()) for row in rows if row.given]
+
+
+def test_a_lead_that_is_split_over_a_line_makes_one_row():
+    leads = {"1.50": -0.7, "3.00": -0.7}
+    assert given(["Green tea 1.50 3.00"], ["Green tea"], ["3.00"], leads) == [("Green tea", "3.00")]
+
+
+@pytest.mark.parametrize(
+    ("odds", "total", "count"),
+    [(-1, None, 1), (-1, "7.00", 2), (1, "3.00", 1), (-1, "8.00", 1), (8, "3.00", 2)],
+)
+def test_a_sum_settles_a_doubtful_row_but_overturns_no_sure_one(odds, total, count):
+    lines, leads = ["Tea 3.00", "Bun 4.00"], {"3.00": 8, "4.00": odds}
+    rows = given(lines, ["Tea", "Bun"], ["3.00", "4.00"], leads, total)
+    assert rows == [("Tea", "3.00"), ("Bun", "4.00")][:count]
+
+
+def test_each_labelled_row_makes_one_given_row_right():
+    tea, bun = {"name": "tea", "amount": "3"}, {"name": "bun", "amount": ""}
+    assert right_rows([bun, tea, tea, tea], [tea, {"name": "bun"}, tea]) == [1, 0, 2, None]
