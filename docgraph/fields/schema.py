@@ -133,6 +133,8 @@ class Group(BaseModel):
 
     name: str
     cells: tuple[Field, ...]
+    # Which cells rows fill, as "1101", with how many labelled rows do. Set by training.
+    shapes: dict[str, int] = {}
 
 
 class Schema(BaseModel):

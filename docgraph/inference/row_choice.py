@@ -10,6 +10,7 @@ from docgraph.fields.rules.rule import Figures, Outcome
 from docgraph.fields.schema import Group, Schema
 from docgraph.fields.tokens import Tokens
 from docgraph.inference.arithmetic import check_rows, choose_cells
+from docgraph.inference.row_shapes import in_usual_shape, usual_shapes
 from docgraph.inference.rows import Cell, Proposal
 
 # A row whose lead is less likely is left out.
@@ -40,6 +41,8 @@ def choose_rows(
     tokens: Tokens,
 ) -> tuple[list[ChosenRow], list[Outcome]]:
     """Every proposal as a row, and whether those given add up to the fields' likely `values`."""
+    shapes = usual_shapes(group)
+    proposals = [in_usual_shape(each, shapes) for each in proposals]
     rows = [_chosen(schema, group, each, tokens) for each in proposals]
     figures = [figures_of(row.cells) if row.given else None for row in rows]
 

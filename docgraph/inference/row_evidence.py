@@ -14,6 +14,7 @@ from docgraph.inference.arithmetic import PRIOR_WEIGHTS, rule_evidence
 from docgraph.inference.calibration import Evidence, Regression, squash
 from docgraph.inference.evidence import ocr_evidence
 from docgraph.inference.row_choice import ChosenRow, figures_of
+from docgraph.inference.row_shapes import shape_of
 from docgraph.inference.rows import Cell
 from docgraph.records import Reason
 
@@ -105,8 +106,8 @@ def _chance(row: ChosenRow) -> float:
     return row.chance * math.prod(cell.chance for cell in row.cells.values())
 
 
-def _shape(cells: dict[str, Cell]) -> tuple[bool, ...]:
-    return tuple(cell.read is None for cell in cells.values())
+def _shape(cells: dict[str, Cell]) -> str:
+    return shape_of(cell.read for cell in cells.values())
 
 
 def _cell_evidence(name: str, cell: Cell, lead: float, ocr: list[float]) -> Evidence:

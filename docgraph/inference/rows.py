@@ -17,7 +17,7 @@ from docgraph.inference.marks import Marks
 Link = Callable[[dict[str, np.ndarray]], np.ndarray]
 
 # A lead, or a reading of a cell, that is less likely is not looked into.
-_LEAST_LEAD, _LEAST_READING = 0.03, 0.02
+_LEAST_LEAD, _LEAST_READING, _LEAST_ONLY_READING = 0.03, 0.02, 0.002
 # Two leads on a line that share a cell are one row, unless both are surer than this.
 _SURE_LEAD = 0.95
 _MOST_PIECES = 40
@@ -135,8 +135,9 @@ class _Column:
         """Marks that read the same count as one way, at the likeliest of them."""
         ways: dict[str, Cell] = {}
         for chance, mark in sorted(zip(chances, [*marks, -1], strict=True), reverse=True):
-            if ways and chance < _LEAST_READING:
-                break
+            # The best mark, and none, stay in the running for a row's shape to choose between.
+            if mark >= 0 and chance < (_LEAST_READING if any(ways) else _LEAST_ONLY_READING):
+                continue
             way = Cell(None, (), chance) if mark < 0 else self._at(mark)._replace(link=chance)
             same = ways.setdefault(way.key, way._replace(link=0.0))
             ways[way.key] = same._replace(link=same.link + chance)

@@ -2,6 +2,7 @@
 
 import logging
 import math
+from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -18,6 +19,7 @@ from docgraph.fields.schema import Group, RowLabels, Schema
 from docgraph.fields.tokens import Tokens
 from docgraph.graphs.line_graph import LineGraph, LineGraphBuilder
 from docgraph.inference.model import Reading
+from docgraph.inference.row_shapes import shape_of
 from docgraph.storage.shelf import Kept, Shelf, held
 from docgraph.training.batches import Item
 from docgraph.training.data import DocumentData
@@ -75,6 +77,7 @@ class ExtractionData(ExtractionSet, DocumentData[ExtractionItem]):
         self.builder = replace(builder, columns=bool(self.schema.groups))
         self.build("train", train, lambda read: self._item(read, tokens[read.position]))
         self._report()
+        self.schema = self._with_shapes()
         self.whole = list(map(self._with_tables, self.items["train"]))
         self.items["train"] = [part for item in self.whole for part in self.parts(item)]
         self.build("val", val, self._item)
@@ -103,6 +106,18 @@ class ExtractionData(ExtractionSet, DocumentData[ExtractionItem]):
             for group in self.schema.groups
         )
         return self._rows.put(RowTargets(groups, places_of(tokens)))
+
+    def _with_shapes(self) -> Schema:
+        shapes: dict[str, Counter[str]] = {group.name: Counter() for group in self.schema.groups}
+        for item in self.items["train"]:
+            for group, targets in item.labelled_groups(self.schema):
+                filled = ((key.get(cell.name) for cell in group.cells) for key in targets.keys)
+                shapes[group.name].update(map(shape_of, filled))
+        groups = tuple(
+            group.model_copy(update={"shapes": dict(shapes[group.name])})
+            for group in self.schema.groups
+        )
+        return self.schema.model_copy(update={"groups": groups})
 
     def _with_tables(self, item: ExtractionItem) -> ExtractionItem:
         # A made-up page has no picture, and encoding its text would cost more than the step.

@@ -49,6 +49,8 @@ def relaid(group: Group, material: Material, chance: Random) -> tuple[Tokens, Gr
     rows = range(first, first + count)
     table = _Table(group, _tracks(group, material, rows, chance), chance)
     table.add_lines(_some(material.before, chance))
+    if chance.random() < 0.4:
+        table.add_summary(material)
     table.add_headings()
     keeps_between = chance.random() < 0.35
     for number, row in enumerate(rows):
@@ -83,15 +85,63 @@ def _tracks(group: Group, material: Material, rows: range, chance: Random) -> li
         for each in sorted(material.columns, key=lambda each: each.left)
         if each.cell is not None or chance.random() > dropped
     ]
-    columns = _shuffled(group, [each for each in columns if any(each.texts)], chance)
+    columns = [each for each in columns if any(each.texts)]
+    columns = _shuffled(group, columns + _decoys(group, columns, chance), chance)
     leads = {material.leads[row] for row in rows}
     dates, sign = chance.random(), chance.choice(["", "", "$", "$", "€"])
-    tracks = [_track(group, each, each.cell in leads, dates, sign, chance) for each in columns]
+    words = [word for each in material.columns for text in each.texts for word in text.split()]
+    columns = [_reworded(group, each, each.cell in leads, words, chance) for each in columns]
+    tracks = [_track(group, each, dates, sign, chance) for each in columns]
     ends = [at for at, each in enumerate(columns) if _kind(group, each) == "date"]
     if ends[1:] and tracks[ends[0]].side == tracks[ends[1]].side and chance.random() < 0.85:
         joint = chance.choice([None, None, None, "-", "-", " - "])
         tracks.insert(ends[0] + 1, tracks.pop(ends[1])._replace(joint=joint))
     return tracks
+
+
+def _decoys(group: Group, columns: list[Column], chance: Random) -> list[Column]:
+    """Columns that other layouts have: a count of rows, small numbers, a date, a unit price."""
+    rows, first = range(len(columns[0].texts)), chance.choice([1, 1, chance.randint(2, 40)])
+    made = [
+        (0.0, [str(first + row) for row in rows]),
+        (chance.random(), [str(chance.randint(1, 4)) for _ in rows]),
+    ]
+    if dates := [each for each in columns if _kind(group, each) == "date"]:
+        made.append((1.0, [max(dates[0].texts)] * len(rows)))
+    sums = [each for each in columns if _kind(group, each) == "sum"]
+    counts = [c for c in columns if c.cell is not None and all(map(str.isdecimal, c.texts))]
+    if len(sums) == 1 and sums[0].cell is not None and counts:
+        values = map(group.cells[sums[0].cell].read, sums[0].texts)
+        pairs = zip(values, counts[0].texts, strict=True)
+        prices = [Decimal(value or 0) / max(int(count), 1) for value, count in pairs]
+        texts = [_written(group.cells[sums[0].cell], round(price, 2)) for price in prices]
+        made += [(sums[0].left - 0.05, texts)] * 2
+    chosen = {left: texts for left, texts in made if chance.random() < 0.25}
+    return [Column(None, left, left, 0, texts) for left, texts in chosen.items()]
+
+
+def _written(field: Field, number: Decimal) -> str:
+    marks = str.maketrans(".,", ",.") if field.decimal_mark == "," else {}
+    return f"{number:,f}".translate(marks)
+
+
+def _reworded(
+    group: Group, column: Column, leads: bool, words: list[str], chance: Random
+) -> Column:
+    """A text is told by its column, not by its words; and one may head several rows."""
+    if column.cell is None or group.cells[column.cell].type != "text":
+        return column
+    texts, side = list(column.texts), -1 if not leads and chance.random() < 0.2 else column.side
+    plain = [word for word in words if not _SUM.fullmatch(word) and "/" not in word]
+    if plain and chance.random() < 0.35:
+        for row, own in enumerate(map(str.split, texts)):
+            for _ in range(chance.randint(0, 3) if own else 0):
+                own.insert(chance.choice([0, len(own)]), chance.choice(plain))
+            texts[row] = " ".join(own)
+    for row in range(1, len(texts)):
+        if side < 0 and chance.random() < 0.4:
+            texts[row] = texts[row - 1]
+    return column._replace(texts=texts, side=side)
 
 
 def _kind(group: Group, column: Column) -> str | None:
@@ -104,14 +154,14 @@ def _shuffled(group: Group, columns: list[Column], chance: Random) -> list[Colum
     """Dates keep their order, and so do sums: little else tells a start from an end."""
     spread = chance.choice([0.03, 0.15, 0.3, 0.6])
     moved = sorted(columns, key=lambda each: each.left + chance.gauss(0, spread))
-    dates = sorted((c for c in columns if _kind(group, c) == "date"), key=lambda c: c.cell or 0)
+    columns = sorted(columns, key=lambda each: each.left)
+    dates = [each for each in columns if _kind(group, each) == "date"]
+    dates.sort(key=lambda each: each.cell or 0)
     in_order = {"date": iter(dates), "sum": (c for c in columns if _kind(group, c) == "sum")}
     return [next(in_order[kind]) if (kind := _kind(group, each)) else each for each in moved]
 
 
-def _track(
-    group: Group, column: Column, leads: bool, dates: float, sign: str, chance: Random
-) -> _Track:
+def _track(group: Group, column: Column, dates: float, sign: str, chance: Random) -> _Track:
     field = None if column.cell is None else group.cells[column.cell]
     kind, texts, side = _kind(group, column), column.texts, column.side
     if kind == "sum":
@@ -120,8 +170,6 @@ def _track(
         forms = [*_DATES.get(field.date_order, ()), _ISO_DATE]
         texts = [_date(field, text, forms[int(dates / 0.6 * len(forms))]) for text in texts]
     is_text = field is not None and field.type == "text"
-    if is_text and not leads and chance.random() < 0.15:
-        side = -1
     if is_text and chance.random() < 0.3:
         texts = list(map(chance.choice([str.upper, str.title]), texts))
     wrap = chance.randint(12, 26) if not side and chance.random() < 0.3 else 200
@@ -158,7 +206,7 @@ class _Table:
         # By row and cell, the row that printed it.
         self.owners: dict[tuple[int, int], tuple[int, int]] = {}
         self.line, self.lefts, self.rights = 0, [], []
-        self.shares, self.read_together = chance.random() < 0.5, chance.random() < 0.5
+        self.shares, self.read_together = chance.random() < 0.7, chance.random() < 0.5
         gap, right = chance.uniform(1, 5), 0.0
         for track in tracks:
             left = (
@@ -222,14 +270,28 @@ class _Table:
             self.cells.append(Typed(self.line + down - lower, left, text, owner, part, lower))
         return left + len(track.sign + track.texts[row][0])
 
+    def add_summary(self, material: Material) -> None:
+        """Sums among the lines of a heading or a foot, which are no rows."""
+        chance, lines = self.chance, []
+        texts = [text[:18] for line in material.before + material.after for _, text in line]
+        sums = [text for each in material.columns for text in each.texts if _SUM.fullmatch(text)]
+        left = chance.uniform(0.3, 0.75)
+        for _ in range(chance.randint(1, 4) if texts and sums else 0):
+            others = [
+                (chance.uniform(0, left), chance.choice(texts)) for _ in range(chance.randint(0, 3))
+            ]
+            lines.append(
+                [*sorted(others), (left, chance.choice(texts)), (left + 0.2, chance.choice(sums))]
+            )
+        self.add_lines(lines)
+
     def add_totals(self, captions: Sequence[str]) -> None:
         for at, track in enumerate(self.tracks):
             field = None if track.cell is None else self.group.cells[track.cell]
             if field and field.type == "amount":
                 values = (field.read(text) for lines in track.texts for text in lines)
-                total = f"{sum(map(Decimal, filter(None, values))):,f}"
-                marks = str.maketrans(".,", ",.") if field.decimal_mark == "," else {}
-                self._add(at, self.line, track.sign + total.translate(marks))
+                total = sum(map(Decimal, filter(None, values)), Decimal())
+                self._add(at, self.line, track.sign + _written(field, total))
         if captions:
             caption = re.sub(r"\S*\d\S*", "", self.chance.choice(captions)).strip()[:12]
             self.cells.append(Typed(self.line, 0, " ".join(caption.split())))
