@@ -7,7 +7,7 @@ import numpy as np
 
 from docgraph.features.spelling import GROUPED_NUMBER, size_of
 from docgraph.fields.places import places_of
-from docgraph.fields.tokens import Tokens
+from docgraph.fields.tokens import Tokens, once_a_document
 
 NEIGHBOURS = "before", "after", "above", "below", "nearest heading", "fittest heading"
 WORD_GEOMETRY_WIDTH = 43
@@ -32,6 +32,7 @@ class Words(NamedTuple):
     right: np.ndarray
 
 
+@once_a_document
 def column_arrays(tokens: Tokens) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each token's word, and each word's geometry and neighbours."""
     places = places_of(tokens)
@@ -68,6 +69,13 @@ def column_arrays(tokens: Tokens) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     ]
     neighbours = np.column_stack([before, after, *upright])
     return token_words, np.column_stack(geometry).astype(np.float32), neighbours
+
+
+def heading_of(tokens: Tokens, token: int) -> int | None:
+    """The first token of the word that heads this one's column."""
+    token_words, _, neighbours = column_arrays(tokens)
+    word = neighbours[token_words[token], NEIGHBOURS.index("fittest heading")]
+    return int(token_words.searchsorted(word)) if word else None
 
 
 def _upright_neighbours(words: Words, is_heading: np.ndarray) -> list[np.ndarray]:

@@ -1,12 +1,11 @@
 """Where each token stands on its page."""
 
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from docgraph.document import Segment
-from docgraph.fields.tokens import Tokens
+from docgraph.fields.tokens import Tokens, once_a_document
 
 _TINY = 1e-4
 
@@ -25,16 +24,8 @@ class Places(NamedTuple):
     starts_word: np.ndarray
 
 
-_PLACES: WeakKeyDictionary[Tokens, Places] = WeakKeyDictionary()
-
-
+@once_a_document
 def places_of(tokens: Tokens) -> Places:
-    if tokens not in _PLACES:
-        _PLACES[tokens] = _places(tokens)
-    return _PLACES[tokens]
-
-
-def _places(tokens: Tokens) -> Places:
     pages, segments = tokens.document.pages, tokens.document.segments
     line_sizes = np.array([len(line) for page in pages for line in page.lines], int)
     lines = np.arange(len(line_sizes)).repeat(line_sizes)

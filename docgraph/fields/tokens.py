@@ -1,7 +1,9 @@
 """A document as one sequence of tokens, the unit that values are aligned to and tagged on."""
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from functools import wraps
+from typing import NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import regex
@@ -13,6 +15,8 @@ _TOKEN = regex.compile(
     rf"[{CJK}]\p{{M}}*|(?:[\p{{L}}--[{CJK}]]\p{{M}}*)+|\d+|\S", flags=regex.VERSION1
 )
 _UNSPACED_BREAK = regex.compile(rf"(?<=[{UNSPACED}])\n|\n(?=[{UNSPACED}])")
+
+Result = TypeVar("Result")
 
 
 class Span(NamedTuple):
@@ -101,6 +105,18 @@ class Tokens:
         for index in range(self.segments[span.start], self.segments[span.stop - 1] + 1):
             offset = self._offsets[index]
             yield index, _clipped_words(self._segments[index], start - offset, stop - offset)
+
+
+def once_a_document(work: Callable[[Tokens], Result]) -> Callable[[Tokens], Result]:
+    """Keep the result for as long as the tokens are kept. It must not refer to them."""
+    results: WeakKeyDictionary[Tokens, Result] = WeakKeyDictionary()
+
+    @wraps(work)
+    def kept(tokens: Tokens) -> Result:
+        found = results.get(tokens)
+        return results.setdefault(tokens, work(tokens)) if found is None else found
+
+    return kept
 
 
 def _on_one_line(text: str) -> str:

@@ -17,8 +17,9 @@ from docgraph.inference.spans import Chain, Shortlist, Window, WindowScores
 LEAST_ODDS = -6.0
 # What stands for the log odds of a value that is nowhere in sight.
 NO_ODDS = -20.0
-# A span this far below a better reading of its place, in log odds, is not read: that takes time.
-_OUTCLASSED = 5.0
+# Reading takes most of the time, so a span is not read if it is this far, in log odds, below a
+# better reading of its place, or below a rival.
+_OUTCLASSED, _BELOW_RIVAL = 5.0, 2.0
 # Each takes 7 MB in a full window.
 _FIELDS_AT_A_TIME = 8
 
@@ -84,11 +85,19 @@ def _pool(each: Field, tokens: Tokens, scored: dict[Span, float]) -> list[_Pool]
     """Add up the odds of spans that give the same value."""
     pools: dict[str, _Pool] = {}
     places: set[Span] = set()
+    # By token, the score of the best readable span over it.
     best_over: dict[int, float] = {}
+    floor = -math.inf
     for span, score in sorted(scored.items(), key=lambda pair: -pair[1]):
+        if score < floor:
+            break
         if any(best_over.get(token, score) > score + _OUTCLASSED for token in range(*span)):
             continue
         read = read_value(each, tokens, span)
+        elsewhere = best_over and best_over.keys().isdisjoint(range(*read.span))
+        if elsewhere and (read.value or score < 0) and read.key not in pools and not each.repeats:
+            # With its best value and a rival, a field of one value needs little else.
+            floor = max(floor, score - _BELOW_RIVAL)
         for token in range(*read.span) if read.value else ():
             best_over.setdefault(token, score)
         # A piece of a number stands for the whole, but is no second vote for it.

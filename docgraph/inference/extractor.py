@@ -80,7 +80,7 @@ class Extractor(Model):
             own = marks[columns.start : columns.stop]
             proposals = propose_rows(group, columns.start, own, tokens, self.link) if own else []
             rows, sums = choose_rows(self.schema, group, proposals, values, tokens)
-            tables[group.name] = weigh_rows(group, rows, sums, tokens)
+            tables[group.name] = weigh_rows(group, rows, sums, tokens, self.judge.known_values)
         return tables
 
     def record(self, reading: Reading, tokens: Tokens, answers: Answers) -> Extraction:

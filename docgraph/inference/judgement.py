@@ -124,7 +124,7 @@ class Judge(BaseModel):
     captions: dict[str, list[int]] = {}
     # By field, the log odds from which another value is more than the usual runner-up.
     rival_odds: dict[str, float] = {}
-    # The hashes of the text values that several labelled documents have.
+    # Hashes of the text values, and the cells' headings, that several labelled documents have.
     known_values: frozenset[int] = frozenset()
     values: Promise = Promise()
     documents: Promise = Promise()
@@ -140,7 +140,7 @@ class Judge(BaseModel):
         fields = {
             each.name: self._answer(each, found[each.name], printed) for each in schema.fields
         }
-        groups = {name: self.rows.answer(table) for name, table in findings.tables.items()}
+        groups = {name: self.rows.answer(name, table) for name, table in findings.tables.items()}
         values = {
             name: [each.candidate.read.value for each in answer.values]
             for name, answer in fields.items()

@@ -2,28 +2,29 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
+from docgraph.features.columns import heading_of
 from docgraph.fields.rules.rule import Figures, Outcome
 from docgraph.fields.schema import Group
+from docgraph.fields.text import fold
 from docgraph.fields.tokens import Tokens
 from docgraph.inference.arithmetic import PRIOR_WEIGHTS, rule_evidence
 from docgraph.inference.calibration import Evidence, Regression, squash
-from docgraph.inference.evidence import ocr_evidence
+from docgraph.inference.evidence import ocr_evidence, value_hash
 from docgraph.inference.row_choice import ChosenRow, figures_of
 from docgraph.inference.row_shapes import shape_of
 from docgraph.inference.rows import Cell
 from docgraph.records import Reason
 
 # The weights until held-out predictions move them.
+_OF_TABLE = {"strange": -2.0} | {f"sum_{name}": each for name, each in PRIOR_WEIGHTS.items()}
 PRIOR_CELL = Regression(weights={"odds": 0.5, "unreadable": -3, "ocr_doubt": -1})
-PRIOR_ROW = Regression(weights=PRIOR_CELL.weights | PRIOR_WEIGHTS)
-PRIOR_WHOLE = Regression(
-    weights={"left_out_odds": -0.4} | {f"sum_{name}": each for name, each in PRIOR_WEIGHTS.items()}
-)
+PRIOR_ROW = Regression(weights=PRIOR_CELL.weights | PRIOR_WEIGHTS | _OF_TABLE)
+PRIOR_WHOLE = Regression(weights={"left_out_odds": -0.4} | _OF_TABLE)
 
 
 class WeighedRow(NamedTuple):
@@ -50,12 +51,32 @@ class Table(NamedTuple):
         return [figures_of(row.cells) for row in self.rows]
 
 
+def heading_hash(group: str, cell: str, tokens: Tokens, start: int) -> int:
+    """Of a cell with the word above its column. Those of a layout recur in its documents."""
+    heading = heading_of(tokens, start)
+    return value_hash(
+        f"{group}.{cell} under", "" if heading is None else fold(tokens.words[heading])
+    )
+
+
 def weigh_rows(
-    group: Group, chosen: Sequence[ChosenRow], sums: Sequence[Outcome], tokens: Tokens
+    group: Group,
+    chosen: Sequence[ChosenRow],
+    sums: Sequence[Outcome],
+    tokens: Tokens,
+    known: Set[int],
 ) -> Table:
     given = [each for each in chosen if each.given]
     shapes = Counter(_shape(each.cells) for each in given)
+    strange = [
+        heading_hash(group.name, name, tokens, cell.pieces[0].start) not in known
+        for row in given
+        for name, cell in row.cells.items()
+        if cell.read
+    ]
     of_table = {
+        # The share of its cells that stand under a heading that labelled ones never did.
+        "strange": sum(strange) / max(len(strange), 1),
         "constant": 1.0,
         f"group/{group.name}": 1.0,
         # Where the network hesitates over some rows, it is on strange ground for all.

@@ -39,10 +39,18 @@ class RowJudge(BaseModel):
     row: Regression = PRIOR_ROW
     whole: Regression = PRIOR_WHOLE
     promise: Promise = Promise()
+    # Past this share of cells under new headings, a table is unlike those that it was tried on.
+    strangest: float = 1.0
 
-    def answer(self, table: Table) -> RowsAnswer:
+    def knows(self, table: Table) -> bool:
+        return table.evidence["strange"] <= self.strangest
+
+    def answer(self, name: str, table: Table) -> RowsAnswer:
         rows = [GivenRow(row, self.row.confidence(row.evidence)) for row in table.rows]
         objections = [each for row in table.rows for each in row.objections]
+        if not self.knows(table):
+            message = f"The table of {name} has other headings than those that the model learned."
+            objections.append(Reason(code="unfamiliar", field=name, message=message))
         return RowsAnswer(rows, self.whole.confidence(table.evidence), objections)
 
     def needs_review(self, given: GivenRow) -> bool:

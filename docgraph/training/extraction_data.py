@@ -3,6 +3,7 @@
 import logging
 import math
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -52,7 +53,7 @@ class ExtractionItem(Item):
         pairs = zip(schema.groups, self.rows.groups if schema.groups else (), strict=True)
         return [(group, targets) for group, targets in pairs if targets]
 
-    def row_keys(self, schema: Schema) -> dict[str, list[RowKey]]:
+    def row_keys(self, schema: Schema) -> dict[str, Sequence[RowKey]]:
         return {group.name: targets.keys for group, targets in self.labelled_groups(schema)}
 
     @property

@@ -1,7 +1,7 @@
 """Fitting an extractor's Judge to its predictions on documents that it did not train on."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -90,13 +90,16 @@ def calibrated(judge: Judge, verdicts: Sequence[Verdict]) -> Judge:
     return judge.model_copy(update={"selection": selection, "calibration": calibration})
 
 
-def known_values(schema: Schema, items: Iterable[ExtractionItem]) -> frozenset[int]:
+def known_values(schema: Schema, items: Sequence[ExtractionItem]) -> frozenset[int]:
     holders = Counter(
         value_hash(field.name, key)
         for item in items
         for field in schema.fields
         if field.type == "text"
         for key in set(map(field.label_key, item.example.values.get(field.name, ())))
+    )
+    holders.update(
+        each for item in items for _, rows in item.labelled_groups(schema) for each in rows.headings
     )
     return frozenset(value for value, count in holders.items() if count > 1)
 
@@ -234,9 +237,9 @@ def _rated_rows(judge: Judge, schema: Schema, trial: Trial) -> list[Rated]:
     return [
         Rated(confidence, right, not item.scored)
         for name, rows in item.row_keys(schema).items()
-        for answer in [judge.rows.answer(findings.tables[name])]
+        for answer in [judge.rows.answer(name, findings.tables[name])]
         for (row, confidence), right in zip(answer.values, rows_right(answer, rows), strict=True)
-        if not row.objections
+        if judge.rows.knows(findings.tables[name]) and not row.objections
     ]
 
 

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from docgraph.inference.calibration import Regression, Verdict
 from docgraph.inference.row_evidence import PRIOR_CELL, PRIOR_ROW, PRIOR_WHOLE, Table
 from docgraph.inference.row_judgement import RowJudge
@@ -11,6 +13,8 @@ from docgraph.training.row_targets import RowKey
 
 # A wrong row is compared with so many of the labelled rows that are left, to find its wrong cells.
 _MOST_COMPARED = 200
+# A table is unfamiliar when it is this much stranger than this share of the held-out ones.
+_MARGIN, _USUAL = 0.15, 0.95
 
 
 class RowVerdicts(NamedTuple):
@@ -54,7 +58,9 @@ def fitted_row_judge(tables: Sequence[RowVerdicts]) -> RowJudge:
     def fitted(prior: Regression, verdicts: list[Verdict]) -> Regression:
         return prior.fitted([each.evidence for each in verdicts], [each.right for each in verdicts])
 
+    strange = [table.whole.evidence["strange"] for table in tables] or [1.0]
     return RowJudge(
+        strangest=round(float(np.quantile(strange, _USUAL)) + _MARGIN, 3),
         cell=fitted(PRIOR_CELL, [each for table in tables for each in table.cells]),
         row=fitted(PRIOR_ROW, [each for table in tables for each in table.rows]),
         whole=fitted(PRIOR_WHOLE, [table.whole for table in tables]),

@@ -14,6 +14,7 @@ from docgraph.fields.alignment.wrapped import Place
 from docgraph.fields.places import Places, places_of
 from docgraph.fields.schema import Group, RowLabel
 from docgraph.fields.tokens import Span, Tokens
+from docgraph.inference.row_evidence import heading_hash
 
 # So many lines from its lead, a cell that was not found may yet stand.
 _REACH = 3
@@ -40,8 +41,10 @@ class GroupTargets:
     # Rows of (column, start, stop): tokens that may hold a cell that was not found.
     unknown: tuple[tuple[int, int, int], ...]
     # For each labelled row: the cells that were found, and what a right row has.
-    found: list[set[str]]
-    keys: list[RowKey]
+    found: Sequence[set[str]] = ()
+    keys: Sequence[RowKey] = ()
+    # The hashes of its cells with their headings.
+    headings: frozenset[int] = frozenset()
 
     def part(self, start: int, stop: int) -> Self:
         rows, cut = [], list(self.unknown)
@@ -100,8 +103,14 @@ def group_targets(group: Group, labels: Sequence[RowLabel], tokens: Tokens) -> G
         reaches = [lines.searchsorted([each - _REACH, each + _REACH + 1]).tolist() for each in near]
         for column in (column for column, cell in enumerate(row.columns) if cell is None):
             unknown.update((column, start, stop) for start, stop in reaches or anywhere)
+    headings = frozenset(
+        heading_hash(group.name, name, tokens, place[0].start)
+        for row in found
+        for name, places in row.items()
+        for place in places
+    )
     placed = tuple(row for row in rows if any(row.columns))
-    return GroupTargets(placed, tuple(sorted(unknown)), list(map(set, found)), keys)
+    return GroupTargets(placed, tuple(sorted(unknown)), list(map(set, found)), keys, headings)
 
 
 def _row(group: Group, order: Sequence[str], label: RowLabel, found: RowPlaces) -> RowTarget:

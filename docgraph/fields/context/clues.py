@@ -3,13 +3,13 @@
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from functools import cached_property
-from weakref import WeakKeyDictionary
+from itertools import accumulate, pairwise
 
 import regex
 
 from docgraph.fields.context.language import language_of
 from docgraph.fields.text import plain
-from docgraph.fields.tokens import Tokens
+from docgraph.fields.tokens import Tokens, once_a_document
 from docgraph.fields.values.currencies import MASK, Mention, find_currencies, masked
 from docgraph.fields.values.dates import date_readings, find_dates
 from docgraph.fields.values.locales import Locale, table
@@ -80,6 +80,11 @@ class Clues:
     @cached_property
     def masked(self) -> str:
         return _COMMA_AFTER_DATE.sub(";", masked(self.simple, self.mentions))
+
+    @cached_property
+    def masked_with_breaks(self) -> str:
+        starts = accumulate((len(line) + 1 for line in self.text.split("\n")), initial=0)
+        return "\n".join(self.masked[start : stop - 1] for start, stop in pairwise(starts))
 
     def mentions_in(self, start: int, stop: int) -> list[Mention]:
         first, last = (bisect_left(self.mentions, (at,)) for at in (start, stop))
@@ -173,8 +178,6 @@ class Clues:
         return dict(found)
 
 
-_CLUES: WeakKeyDictionary[Tokens, Clues] = WeakKeyDictionary()
-
-
+@once_a_document
 def clues_of(tokens: Tokens) -> Clues:
-    return _CLUES.get(tokens) or _CLUES.setdefault(tokens, Clues(tokens.text))
+    return Clues(tokens.text)

@@ -89,13 +89,8 @@ def restates(clues: Clues, start: int) -> bool:
 
 def _around(clues: Clues, stretch: Stretch) -> tuple[str, str]:
     start, stop = stretch
-    before = _with_breaks(clues, max(start - _REACH, 0), start)
-    return before, _with_breaks(clues, stop, stop + _REACH)
-
-
-def _with_breaks(clues: Clues, start: int, stop: int) -> str:
-    pairs = zip(clues.text[start:stop], clues.masked[start:stop], strict=True)
-    return "".join(printed if printed == "\n" else simple for printed, simple in pairs)
+    text = clues.masked_with_breaks
+    return text[max(start - _REACH, 0) : start], text[stop : stop + _REACH]
 
 
 def _is_minus(dash: str, spaced: bool, before: str) -> bool | None:

@@ -70,7 +70,7 @@ def relaid(group: Group, material: Material, chance: Random) -> tuple[Tokens, Gr
         lead = own[material.leads[row]]
         start = lead and ((Span(lead[0].start, lead[0].start + 1),),)
         targets.append(RowTarget(tuple((each,) if each else () for each in own), start))
-    return tokens, GroupTargets(tuple(targets), (), [], [])
+    return tokens, GroupTargets(tuple(targets), ())
 
 
 def _some(lines: Sequence[Line], chance: Random) -> list[Line]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from docgraph.features.columns import NEIGHBOURS, column_arrays
+from docgraph.features.columns import heading_of
 from docgraph.fields.places import places_of
 from docgraph.fields.schema import Group
 from docgraph.fields.tokens import Span, Tokens
@@ -131,10 +131,9 @@ def _other_columns(lines: list[int], free: np.ndarray, tokens: Tokens) -> list[C
 
 
 def _heading_line(line: int, tokens: Tokens) -> int | None:
-    token_words, _, neighbours = column_arrays(tokens)
     lines = places_of(tokens).line
-    headings = neighbours[token_words[lines == line], NEIGHBOURS.index("fittest heading")]
-    votes = Counter(lines[token_words.searchsorted(headings[headings > 0])].tolist())
+    headings = (heading_of(tokens, token) for token in range(*lines.searchsorted([line, line + 1])))
+    votes = Counter(int(lines[each]) for each in headings if each is not None)
     return votes.most_common(1)[0][0] if votes else None
 
 
