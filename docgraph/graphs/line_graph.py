@@ -104,7 +104,7 @@ class LineGraph(Movable):
             return self
         edges = torch.stack([self.topology.sources, self.topology.targets], dim=1)
         tensors = edges, *(getattr(self, name) for name in LineArrays._fields[1:])
-        arrays = LineArrays(*(each if each is None else each.numpy() for each in tensors))
+        arrays = LineArrays._make(each if each is None else each.numpy() for each in tensors)
         pieces = []
         for ids, tokens in self.pieces:
             inside = (tokens >= start) & (tokens < stop)

@@ -141,7 +141,7 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
 
     def reviewed(self, item: ExtractionItem, outcome: Findings) -> list[Reviewed]:
         schema, answers = self.model.schema, self._answers(item, outcome)
-        review, rated = self.model.judge.review(item.reading.document, answers), []
+        review, rated = self.model.judge.review(item.reading.document, answers), list[Reviewed]()
         for name, keys in label_keys(schema, item.example.values, item.tokens).items():
             values = answers.fields[name]
             right = (key in keys for key in values.keys)

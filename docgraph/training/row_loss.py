@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from docgraph.fields.alignment.wrapped import Place
 from docgraph.fields.places import Places
 from docgraph.fields.schema import Group, Schema
 from docgraph.fields.tokens import Span
@@ -74,14 +75,14 @@ def _questions(
     """As prediction would ask them of the true leads and pieces, each with its right choices."""
     chances = start_chances(tag_chances(scores.numpy(force=True)))
     columns = list(zip(*(row.columns for row in targets.rows), strict=True))
-    best = [
+    best: list[list[Place]] = [
         [max(cell, key=lambda place: own[place[0].start]) if cell else () for cell in cells]
         for cells, own in zip(columns, chances, strict=True)
     ]
     labelled = [[span.start for place in each for span in place] for each in best]
     *starts, leads = map(_starts, chances, labelled)
     led = [number for number, place in enumerate(best[-1]) if place]
-    sources = np.array([best[-1][number][0].start for number in led], int)
+    sources = np.array([best[-1][number][0].start for number in led], np.int64)
     for column, cell in enumerate(group.cells):
         kind = link_kind(first + column, False)
         questions = ask(places, kind, sources, starts[column], leads)

@@ -64,8 +64,8 @@ def align_rows(group: Group, rows: Sequence[RowLabel], tokens: Tokens) -> list[R
         return found
     options = _Options(cells, {kind: len(equal) for kind, equal in kinds.items()})
     waiting = [iter(equal) for equal in kinds.values()]
-    for kind, by_column in options.chosen():
-        found[next(waiting[kind])] = {
+    for number, by_column in options.chosen():
+        found[next(waiting[number])] = {
             group.cells[column].name: [cells.places[each] for each in places]
             for column, places in by_column.items()
         }
@@ -157,8 +157,8 @@ class _Options:
         """The weight in each place's bin, against that in the fullest bin of its column."""
         stride, columns = _BINS + blur, self.cells.column[self.place]
         bins = columns * stride + bins
-        sums = np.bincount(bins.ravel(), weights.ravel(), (columns.max() + 1) * stride)
-        sums = np.convolve(sums, np.ones(blur), "same")
+        sharp = np.bincount(bins.ravel(), weights.ravel(), (columns.max() + 1) * stride)
+        sums = np.convolve(sharp, np.ones(blur), "same")
         return sums[bins] / (sums.reshape(-1, stride).max(1)[columns] + 1e-9)
 
     def chosen(self) -> list[tuple[int, dict[int, list[int]]]]:

@@ -68,7 +68,7 @@ def relaid(group: Group, material: Material, chance: Random) -> tuple[Tokens, Gr
     for number, row in enumerate(rows):
         own = [places.get(table.owners.get((number, cell))) for cell in range(len(group.cells))]
         lead = own[material.leads[row]]
-        start = lead and ((Span(lead[0].start, lead[0].start + 1),),)
+        start = ((Span(lead[0].start, lead[0].start + 1),),) if lead else None
         targets.append(RowTarget(tuple((each,) if each else () for each in own), start))
     return tokens, GroupTargets(tuple(targets), ())
 
@@ -231,10 +231,10 @@ class _Table:
     def add_headings(self) -> None:
         if self.chance.random() < 0.1:
             return
-        case = self.chance.choice([str, str, str.upper])
+        upper = self.chance.random() < 0.3
         for at, track in enumerate(self.tracks):
             if not track.joint:
-                self._add(at, self.line, case(track.heading))
+                self._add(at, self.line, track.heading.upper() if upper else track.heading)
         self.line += 1
 
     def add_row(self, row: int) -> None:
