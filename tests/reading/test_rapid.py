@@ -10,7 +10,8 @@ import onnxruntime
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from docgraph.reading.ocr import rapid_finder, rapid_line
+from docgraph.formats.segments import WORD
+from docgraph.reading.ocr import rapid_finder, rapid_line, rapid_page
 from docgraph.reading.ocr.rapid import RapidOcr
 from docgraph.reading.ocr.rapid_networks import alphabet, sign_scores, text_chances
 from docgraph.reading.ocr.rapid_signs import Mark, likeliest
@@ -140,3 +141,60 @@ def test_reading_imports_no_slow_package():
         "print({'rapidocr', 'onnx', 'shapely', 'torch'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"
+
+
+def others(line):
+    return {word[0]: line.others(*word.span()) for word in WORD.finditer(line.text)}
+
+
+def test_a_word_keeps_the_readings_that_lost_likeliest_first(monkeypatch):
+    glanced = marks(*"RM 9.", {"3": 0.6, "8": 0.4}, "0", weight=0.5)
+    second = marks(*"RM 9.", {"6": 0.6, "8": 0.4}, "0")
+    line = settled(monkeypatch, glanced, second, marks(*"RM 9.80"))
+    assert others(line) == {"RM": (), "9.80": ("9.60", "9.30")}
+
+
+@pytest.mark.parametrize(
+    "glanced, text, lost",
+    [
+        (("2", "1", {"2": 0.8, "7": 0.2}), "2.12", {"2.12": ("212",)}),
+        ((*"2.12", {"4": 0.8, "": 0.2}), "2.12", {"2.12": ("2.124",)}),
+        (("2", {"．": 0.8, ",": 0.2}, *"12"), "2.12", {"2.12": ()}),
+        (("2", {" ": 0.8, ".": 0.2}, *"12"), "2.12", {"2.12": ()}),
+        ((*"1/2/189", ":", {"3": 0.8, "8": 0.2}, "0"), "1/2/189:80", {"9:80": ("9:30",)}),
+    ],
+)
+def test_a_lost_reading_is_one_whole_word(monkeypatch, glanced, text, lost):
+    line = settled(monkeypatch, marks(*glanced, weight=0.5), marks(*text), marks(*text))
+    assert lost.items() <= others(line).items()
+
+
+def test_a_page_s_words_have_their_lost_readings(monkeypatch):
+    def mistaken(*line):
+        wrong = {"8": 0.8, "4": 0.2}
+        return [m._replace(chances=wrong) if m.sign == "4" else m for m in rapid_line.glance(*line)]
+
+    monkeypatch.setattr(rapid_page, "glance", mistaken)
+    [segment] = RapidOcr().recognise(drawn([(20, 30, "Total 914.50")], (260, 80)), "en").segments
+    words = [(word.text, word.others) for word in segment.words]
+    assert words == [("Total", ()), ("914.50", ("918.50",))]
+
+
+@pytest.mark.parametrize("size", [(480, 640), (800, 384)])
+def test_a_large_page_gives_the_same_lines_in_strips(monkeypatch, size):
+    text = "Harbour Mills and Company " * (size[0] // 280)
+    tops = range(15, size[1] - 30, 37)
+    grey = np.asarray(drawn([(top, 20, text) for top in tops], size))
+
+    def boxes():
+        quads = rapid_finder._detect(grey, 1.0)
+        return np.array(sorted(quads, key=lambda quad: quad[0, 1]))
+
+    whole, shown = boxes(), []
+    monkeypatch.setattr(rapid_finder, "_MOST_AT_ONCE", 160_000)
+    monkeypatch.setattr(
+        rapid_finder, "text_chances", lambda strip: shown.append(strip.size) or text_chances(strip)
+    )
+    assert len(whole) == len(tops)
+    assert boxes() == pytest.approx(whole, abs=6)
+    assert max(shown) <= 160_000

@@ -1,5 +1,6 @@
 """Finding a page's lines, with the detector looking no closer than the print needs."""
 
+import itertools
 import math
 import statistics
 
@@ -10,6 +11,8 @@ from docgraph.reading.ocr.quads import sides
 from docgraph.reading.ocr.rapid_networks import text_chances
 
 _STRIDE = 32
+# In pixels. The detector holds over 100 bytes for each that it is shown.
+_MOST_AT_ONCE, _OVERLAP = 1_300_000, 2 * _STRIDE
 # The detector needs small letters, and lines, about this many pixels high to keep them apart.
 _GOOD_LETTER, _SMALLEST_ROW = 9, 7
 _SMALL_LINE, _GOOD_LINE = 13, 22
@@ -76,14 +79,17 @@ def _scale_needed(grey: np.ndarray) -> float:
 
 def _boxes(mask: np.ndarray) -> np.ndarray:
     """Each patch's left, top, width and height."""
-    return cv2.connectedComponentsWithStats(mask)[2][1:, :4]
+    outlines = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
+    # The outline of a hole runs the other way round.
+    outer = [outline for outline in outlines if cv2.contourArea(outline, oriented=True) <= 0]
+    return np.array([cv2.boundingRect(outline) for outline in outer], int).reshape(-1, 4)
 
 
 def _detect(pixels: np.ndarray, scale: float) -> list[np.ndarray]:
     size = np.array(pixels.shape[1::-1])
     shown = np.maximum(np.rint(size * scale / _STRIDE), 1).astype(int) * _STRIDE
     way = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
-    chances = text_chances(cv2.resize(pixels, shown.tolist(), interpolation=way))
+    chances = _in_strips(cv2.resize(pixels, shown.tolist(), interpolation=way))
     # A core that breaks at a wide space would give two lines that overlap, and a letter twice.
     cores = cv2.morphologyEx(
         (chances > _EDGE).astype(np.uint8), cv2.MORPH_CLOSE, np.ones((1, 3), np.uint8)
@@ -98,6 +104,24 @@ def _detect(pixels: np.ndarray, scale: float) -> list[np.ndarray]:
         corners = cv2.boxPoints(((x + 0.5, y + 0.5), grown, angle))
         quads.append(_clockwise(corners * (size / shown)))
     return quads
+
+
+def _in_strips(pixels: np.ndarray) -> np.ndarray:
+    """`text_chances`, from overlapping strips across the longer side where the image is large."""
+    height, width = pixels.shape[:2]
+    if height * width <= _MOST_AT_ONCE:
+        return text_chances(pixels)
+    chances = np.empty((height, width), np.float32)
+    axis = int(width > height)
+    rows, filled = pixels.swapaxes(0, axis), chances.swapaxes(0, axis)
+    most = max(_MOST_AT_ONCE // rows.shape[1] - 2 * _OVERLAP, 2 * _OVERLAP) // _STRIDE
+    units = len(rows) // _STRIDE
+    edges = np.linspace(0, units, math.ceil(units / most) + 1).round().astype(int) * _STRIDE
+    for start, end in itertools.pairwise(edges):
+        first = max(start - _OVERLAP, 0)
+        strip = text_chances(rows[first : end + _OVERLAP].swapaxes(0, axis)).swapaxes(0, axis)
+        filled[start:end] = strip[start - first : end - first]
+    return chances
 
 
 def _mean_within(chances: np.ndarray, outline: np.ndarray) -> float:

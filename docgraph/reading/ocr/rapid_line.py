@@ -7,7 +7,15 @@ import numpy as np
 
 from docgraph.reading.ocr.quads import sides
 from docgraph.reading.ocr.rapid_networks import STEP, sign_scores
-from docgraph.reading.ocr.rapid_signs import Line, Mark, likeliest, marks_from, paired, voted
+from docgraph.reading.ocr.rapid_signs import (
+    Line,
+    Mark,
+    has_cjk,
+    likeliest,
+    marks_from,
+    paired,
+    voted,
+)
 
 
 class _Look(NamedTuple):
@@ -28,11 +36,12 @@ _GLANCE = _Look(32, trim=0.055, blur=0.6, votes=0.5, pitch=1.15)
 _PLAIN = _Look(48, trim=0.0)
 # In signs for each height of a line's length. Even Chinese has twice as many.
 _SPARSE = 0.6
-# Each is taken where a sign is still less sure than this.
-_CLOSER_LOOKS = (
-    (0.95, _Look(48, trim=0.055, width=0.85, blur=1.2)),
-    (0.7, _Look(48, trim=0.0, width=0.9)),
-)
+# A second look, and a third, is taken where a sign is still less sure than this.
+_SECOND, _THIRD = 0.95, 0.7
+_SECOND_LOOK = _Look(32, trim=0.03, width=1.1, blur=0.8)
+_THIRD_LOOK = _Look(48, trim=0.0, width=0.9)
+# Chinese and Japanese have many more strokes from top to bottom.
+_SECOND_CJK_LOOK = _Look(48, trim=0.055, width=0.85, blur=1.2)
 # A closer look takes in so many marks on either side. The outermost may be cut, and don't count.
 _CONTEXT, _CUT = 5, 2
 _LEAST_CONTRAST, _MOST_WIDENING = 30, 1.8
@@ -58,13 +67,15 @@ def settle(pixels: np.ndarray, quad: np.ndarray, accents: bool, marks: list[Mark
     marks = list(marks)
     # Where a sign comes three times over, a glance may lose one and still be sure.
     doubtful = [i for i in range(1, len(marks) - 1) if _is_run(marks[i - 1 : i + 2])]
-    for sure, look in _CLOSER_LOOKS:
+    second = _SECOND_CJK_LOOK if has_cjk(marks) else _SECOND_LOOK
+    for turn, sure, look in (1, _SECOND, second), (2, _THIRD, _THIRD_LOOK):
         doubtful += [i for i, mark in enumerate(marks) if mark.sureness(mark.sign) < sure]
         for start, end in reversed(_spans(sorted(doubtful), len(marks))):
             left = marks[start - 1].place if start else 0.0
             right = marks[end].place if end < len(marks) else 1.0
             again = _look(pixels, quad, accents, look, left, right)
-            marks[start:end] = _joined(marks[start:end], again, look, start > 0, end < len(marks))
+            cuts = start > 0, end < len(marks)
+            marks[start:end] = _joined(marks[start:end], again, look, turn, *cuts)
         doubtful = []
     return likeliest(marks)
 
@@ -85,18 +96,18 @@ def _spans(indices: list[int], count: int) -> list[tuple[int, int]]:
 
 
 def _joined(
-    marks: list[Mark], again: list[Mark], look: _Look, cut_left: bool, cut_right: bool
+    marks: list[Mark], again: list[Mark], look: _Look, turn: int, cut_left: bool, cut_right: bool
 ) -> list[Mark]:
     first, last = _CUT if cut_left else 0, len(marks) - _CUT if cut_right else len(marks)
     joined, passed = [], 0
     for old, new in paired(marks, again):
         if old:
             nothing = Mark(old.place, {"": 1.0}, look.votes)
-            joined.append(voted(old, new or nothing) if first <= passed < last else old)
+            joined.append(voted(old, new or nothing, turn) if first <= passed < last else old)
             passed += 1
         elif new and first <= passed <= last:
             nothing = Mark(new.place, {"": 1.0}, marks[min(passed, len(marks) - 1)].weight)
-            joined.append(voted(nothing, new))
+            joined.append(voted(nothing, new, turn))
     return joined
 
 

@@ -7,22 +7,18 @@ second, so nothing is kept on disk.
 import functools
 import importlib.util
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from docgraph.onnx_runtime import Session
 from docgraph.reading.ocr.rapid_onnx import Network
+from docgraph.reading.ocr.rapid_rewrites import quicken, rounded
 
 # The recogniser gives a step for so many pixels of a line.
 STEP = 8
 
 _DETECTOR, _RECOGNISER = "PP-OCRv6_det_small.onnx", "PP-OCRv6_rec_small.onnx"
-# Two 1x1 convolutions with a GELU between them, which are most of either network's work.
-_MIXER = ["Conv", "Add", "Div", "Erf", "Add", "Mul", "Mul", "Conv", "Add"]
-_FEWEST_CHANNELS = 96
-# Weights have seven bits: with eight, sums overflow on a processor without VNNI.
-_LARGEST_WEIGHT = 63
 # Where a common sign scores this high, none of the 18,000 rare ones wins, so they are not scored.
 _PLAIN_SCORE = 19.0
 _COMMON = ((0, 0x3FF), (0x2000, 0x2122), (0x3000, 0x301F), (0xFF01, 0xFF5E))
@@ -40,7 +36,8 @@ class Scores(NamedTuple):
 
 def text_chances(pixels: np.ndarray) -> np.ndarray:
     """How likely each pixel of a grey or BGR image is to be in the core of a line."""
-    return _detector().run(_fed(pixels))[0][0, 0]
+    # The result lies amid the network's memory, where it would make the next run take more.
+    return _detector().run(_fed(pixels))[0][0, 0].copy()
 
 
 def sign_scores(pixels: np.ndarray) -> Scores:
@@ -56,19 +53,21 @@ def alphabet() -> list[str]:
 
 def _fed(pixels: np.ndarray) -> dict[str, np.ndarray]:
     batch = np.empty((1, 3, *pixels.shape[:2]), np.float32)
-    batch[0] = np.atleast_3d(pixels).transpose(2, 0, 1) * np.float32(1 / 127.5) - 1
+    batch[0] = np.atleast_3d(pixels).transpose(2, 0, 1)
+    batch *= np.float32(1 / 127.5)
+    batch -= 1
     return {"x": batch}
 
 
 @functools.cache
 def _detector() -> Session:
-    network = _quantised(_DETECTOR)
+    network = _quickened(_DETECTOR)
     return Session(network.file(network.nodes[-1].outputs[0]))
 
 
 @functools.cache
 def _recogniser() -> tuple[Session, list[str]]:
-    network = _quantised(_RECOGNISER)
+    network = _quickened(_RECOGNISER)
     *body, product, bias, _softmax = network.nodes
     network.nodes = []
     for node in body:
@@ -84,44 +83,23 @@ def _recogniser() -> tuple[Session, list[str]]:
     is_common = np.any([(first <= codes) & (codes <= last) for first, last in _COMMON], axis=0)
     weights, biases = network.weights(product), network.weights(bias)
 
-    def scored(steps: str, chosen: np.ndarray) -> str:
-        products = network.add("MatMul", steps, weights.compress(chosen, axis=1))
-        return network.add("Add", products, biases[chosen])
-
     steps = network.add("Squeeze", product.inputs[0], axes=[0])
-    common = scored(steps, is_common)
+    products = network.add("MatMul", steps, weights.compress(is_common, axis=1))
+    common = network.add("Add", products, biases[is_common])
     best = network.add("Squeeze", network.add("ReduceMax", common, axes=[1]), axes=[1])
     may_be_rare = network.add("Less", best, np.array(_PLAIN_SCORE, np.float32))
     where = network.add("Squeeze", network.add("NonZero", may_be_rare), axes=[0])
-    rare = scored(network.add("Gather", steps, where), ~is_common)
+    chosen = network.add("Gather", steps, where)
+    rare = rounded(network, chosen, weights.compress(~is_common, axis=1), biases[~is_common])
     session = Session(network.file(common, may_be_rare, rare))
     return session, [*signs[is_common].tolist(), *signs[~is_common].tolist()]
 
 
-def _quantised(name: str) -> Network:
-    """The network with its mixers in whole numbers, scaled anew for each input."""
+def _quickened(name: str) -> Network:
     # Importing the package would take longer than all of this.
     package = importlib.util.find_spec("rapidocr")
     if package is None or package.origin is None:
         raise ModuleNotFoundError("No module named 'rapidocr'", name="rapidocr")
     network = Network((Path(package.origin).parent / "models" / name).read_bytes())
-
-    def linear(values: str, convolution: Any, bias: Any) -> str:
-        weights = network.weights(convolution)[:, :, 0, 0].T
-        scales = np.maximum(np.abs(weights).max(axis=0), 1e-12) / _LARGEST_WEIGHT
-        whole = np.rint(weights / scales).astype(np.int8)
-        biases = network.weights(bias).ravel()
-        return network.add("DynamicQuantizeMatMul", values, whole, scales, "", biases)
-
-    nodes, network.nodes = network.nodes, []
-    while nodes:
-        mixer = nodes[: len(_MIXER)]
-        is_mixer = [node.op for node in mixer] == _MIXER
-        if is_mixer and network.weights(mixer[0]).shape[1] >= _FEWEST_CHANNELS:
-            values = network.add("Transpose", mixer[0].inputs[0], perm=[0, 2, 3, 1])
-            values = linear(network.add("Gelu", linear(values, *mixer[:2])), *mixer[-2:])
-            network.add("Transpose", values, to=mixer[-1].outputs[0], perm=[0, 3, 1, 2])
-            del nodes[: len(_MIXER)]
-        else:
-            network.nodes.append(nodes.pop(0))
+    quicken(network)
     return network

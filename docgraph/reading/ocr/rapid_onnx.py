@@ -38,7 +38,7 @@ _SCHEMA = {
 }
 _ELEMENTS = {"float32": 1, "int8": 3}
 _INTS = 7
-_RUNTIME_OPS = {"DynamicQuantizeMatMul", "Gelu"}
+_RUNTIME_OPS = {"DynamicQuantizeMatMul", "FastGelu"}
 _RUNTIME = "com.microsoft"
 
 
@@ -77,6 +77,12 @@ class Network:
         )
         self.nodes.append(node)
         return node.outputs[0]
+
+    def repeat(self, node: Any, *inputs: str | np.ndarray, to: str = "") -> str:
+        """Append a node with the same attributes as another."""
+        output = self.add(node.op, *inputs, to=to)
+        self.nodes[-1].attributes.extend(node.attributes)
+        return output
 
     def file(self, *outputs: str) -> bytes:
         used = {name for node in self.nodes for name in node.inputs}

@@ -4,7 +4,6 @@ import itertools
 import math
 import statistics
 
-import cv2
 import numpy as np
 from PIL import Image
 
@@ -29,10 +28,11 @@ class Sheet:
     def __init__(self, image: Image.Image, megapixels: float, accents: bool) -> None:
         self._accents = accents
         self.image = image
-        self.grey = np.asarray(image.convert("L"))
-        self._pixels = self.grey
+        self._pixels = self.grey = np.asarray(image.convert("L"))
         if image.mode != "L":
-            self._pixels = cv2.cvtColor(np.asarray(image.convert("RGB")), cv2.COLOR_RGB2BGR)
+            colour = image if image.mode == "RGB" else image.convert("RGB")
+            bgr = np.frombuffer(colour.tobytes("raw", "BGR"), np.uint8)
+            self._pixels = bgr.reshape(*self.grey.shape, 3)
         self._glances: dict[tuple[int, int], tuple[list[Mark], Line]] = {}
         self.quads = find_lines(self._pixels, self.grey, megapixels)
 
@@ -81,10 +81,13 @@ class Sheet:
         width, height = np.maximum(2.04 * reach, self.image.size)
         return round(width), round(height)
 
+    def sighting(self, line: Line, quad: np.ndarray, strict: bool = False) -> Sighting:
+        return sighting(self.grey, quad, line.text, line.sureness, line.places, strict)
+
     def sightings(self) -> list[Sighting]:
         """The longest lines, read as they lie."""
         return [
-            sighting(self.grey, quad, *read_plainly(self._pixels, quad, self._accents), strict=True)
+            self.sighting(read_plainly(self._pixels, quad, self._accents), quad, strict=True)
             for quad in sorted(self.quads, key=lambda quad: -sides(quad)[0])[: 2 * _PROBES]
         ]
 
@@ -124,7 +127,7 @@ def read_page(
         for line, quad in readings
         if line.confidence >= least_confidence and line.text.strip()
     ]
-    seen = [sighting(sheet.grey, quad, *line) for line, quad in readings]
+    seen = [sheet.sighting(line, quad) for line, quad in readings]
     width, height = sheet.image.size
     slope = math.tan(math.radians(skew)) * width / height
     doubt = doubt_about(sheet.grey, seen)
@@ -147,7 +150,8 @@ def _segment(line: Line, quad: np.ndarray) -> Segment:
         ends = list(match.span())
         corners = np.concatenate([tops[ends], bottoms[ends]])
         box = clamp(*corners.min(0).tolist(), *corners.max(0).tolist())
-        words.append(Word(match[0], box, round(min(line.sureness[slice(*ends)]), 3)))
+        sureness = round(min(line.sureness[slice(*ends)]), 3)
+        words.append(Word(match[0], box, sureness, line.others(*ends)))
     return Segment(
         " ".join(line.text.split()), Box.around(word.box for word in words), tuple(words)
     )

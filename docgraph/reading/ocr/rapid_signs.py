@@ -11,6 +11,7 @@ import numpy as np
 import regex
 from rapidfuzz.distance import Levenshtein
 
+from docgraph.formats.segments import WORD
 from docgraph.reading.ocr.rapid_networks import Scores, alphabet
 
 # A sign whose logit is this far below the best is ruled out.
@@ -44,10 +45,27 @@ class Line(NamedTuple):
     # For each character: its probability, and its middle as a fraction of the line's length.
     sureness: list[float]
     places: list[float]
+    disputes: tuple["Dispute", ...] = ()
 
     @property
     def confidence(self) -> float:
         return sum(self.sureness) / max(len(self.sureness), 1)
+
+    def others(self, start: int, end: int) -> tuple[str, ...]:
+        """The other words that looks read in place of this one, the likeliest first."""
+        inside = [each for each in self.disputes if start <= each.start and each.end <= end]
+        odds: dict[str, float] = {}
+        for turn in range(max((len(each.mark.readings) for each in inside), default=0)):
+            word, chance, done = "", 1.0, start
+            for each in inside:
+                sign = each.mark.reading(turn)
+                word += self.text[done : each.start] + sign
+                chance *= each.mark.chances.get(sign, 0.0)
+                done = each.end
+            word = (word + self.text[done:end]).strip()
+            if word != self.text[start:end] and WORD.fullmatch(word):
+                odds[word] = max(chance, odds.get(word, 0.0))
+        return tuple(sorted(odds, key=odds.__getitem__, reverse=True))
 
 
 class Mark(NamedTuple):
@@ -57,6 +75,8 @@ class Mark(NamedTuple):
     chances: dict[str, float]
     # How many votes stand behind the chances.
     weight: float = 1.0
+    # The sign that each look gave, in turn, where there was more than one.
+    readings: tuple[str, ...] = ()
 
     @property
     def sign(self) -> str:
@@ -65,6 +85,18 @@ class Mark(NamedTuple):
     def sureness(self, sign: str) -> float:
         """The chance of a sign, in whatever case or width."""
         return sum(chance for other, chance in self.chances.items() if _kin(other) == _kin(sign))
+
+    def reading(self, turn: int) -> str:
+        """What a look gave here. One that passed it by leaves what the last one gave."""
+        return self.readings[min(turn, len(self.readings) - 1)] if self.readings else self.sign
+
+
+class Dispute(NamedTuple):
+    """A mark that a look read otherwise, and where its sign, if any, is in the line's text."""
+
+    start: int
+    end: int
+    mark: Mark
 
 
 def marks_from(scores: Scores, places: np.ndarray, accents: bool, weight: float) -> list[Mark]:
@@ -79,19 +111,20 @@ def marks_from(scores: Scores, places: np.ndarray, accents: bool, weight: float)
         )
     chances /= chances.sum(axis=1, keepdims=True)
     best = chances.argmax(axis=1).tolist()
-    marks = []
+    marks, table = [], chances.tolist()
     for sign, run in itertools.groupby(range(len(best)), best.__getitem__):
         steps = list(run)
         start, end = steps[0], steps[-1] + 1
-        rows = chances[start:end]
+        rows = table[start:end]
         if not signs[sign]:
             # A sign spills into the steps beside it, which is no trace of another.
-            for row, beside in ((0, start - 1), (-1, end)):
+            for edge, beside in ((0, start - 1), (-1, end)):
                 if 0 <= beside < len(best):
-                    rows[row, sign] += rows[row, best[beside]]
-                    rows[row, best[beside]] = 0
-        peak = rows[:, sign].argmax() if signs[sign] else rows[:, sign].argmin()
-        row = rows[peak].tolist()
+                    rows[edge][sign] += rows[edge][best[beside]]
+                    rows[edge][best[beside]] = 0
+        column = [row[sign] for row in rows]
+        peak = column.index(max(column) if signs[sign] else min(column))
+        row = rows[peak]
         if signs[sign] or row[sign] < 1 - _TRACE:
             likely = {
                 name: chance
@@ -114,22 +147,27 @@ def paired(first: list[Mark], second: list[Mark]) -> Iterator[tuple[Mark | None,
         )
 
 
-def voted(*marks: Mark) -> Mark:
-    weight = sum(mark.weight for mark in marks)
+def voted(old: Mark, new: Mark, turn: int) -> Mark:
+    """A mark after one more look. The glance was turn 0."""
+    weight = old.weight + new.weight
     chances: dict[str, float] = {}
-    for mark in marks:
+    for mark in (old, new):
         for sign, chance in mark.chances.items():
             chances[sign] = chances.get(sign, 0) + chance * mark.weight / weight
-    return Mark(marks[0].place, chances, weight)
+    return Mark(old.place, chances, weight, (*map(old.reading, range(turn)), new.sign))
+
+
+def has_cjk(marks: list[Mark]) -> bool:
+    return bool(_CJK_LETTER.search("".join(mark.sign for mark in marks)))
 
 
 def likeliest(marks: list[Mark]) -> Line:
     # Full-width punctuation is a misreading where the line has no Chinese or Japanese.
-    if not any(_CJK_LETTER.match(mark.sign) for mark in marks):
+    if not has_cjk(marks):
         marks = [_narrowed(mark) for mark in marks]
     signs = [mark.sign for mark in marks]
     sureness: list[float] = []
-    text, places = "", []
+    text, places, disputes = "", [], []
     for index, mark in enumerate(marks):
         if mark.chances[signs[index]] < _SETTLED:
             after = "".join(signs[index + 1 : index + _NEIGHBOURS])
@@ -140,22 +178,31 @@ def likeliest(marks: list[Mark]) -> Line:
             # A sign that may be missing casts doubt on the word before it.
             last = len(text.rstrip()) - 1
             sureness[last] = min(sureness[last], sure)
+        if mark.readings.count(sign) < len(mark.readings):
+            disputes.append(Dispute(len(text), len(text) + len(sign), mark))
         text += sign
         sureness += [sure] * len(sign)
         places += [mark.place] * len(sign)
     for match in reversed(list(_DATE_THEN_TIME.finditer(text))):
         sureness.insert(match.end(), 1.0)
         places.insert(match.end(), places[match.end()])
-    return Line(_DATE_THEN_TIME.sub(r"\g<0> ", text), sureness, np.sort(places).tolist())
+        disputes = [
+            Dispute(start + 1, end + 1, mark) if start >= match.end() else Dispute(start, end, mark)
+            for start, end, mark in disputes
+        ]
+    return Line(_DATE_THEN_TIME.sub(r"\g<0> ", text), sureness, sorted(places), tuple(disputes))
 
 
 def _contenders(scores: Scores) -> tuple[list[str], np.ndarray]:
     """The few signs that have a chance anywhere on the line, and their odds at each step."""
     common, may_be_rare, rare = scores
     best = common.max(axis=1, keepdims=True)
-    best[may_be_rare] = np.maximum(best[may_be_rare], rare.max(axis=1, keepdims=True))
+    best_rare = rare.max(axis=1, keepdims=True)
+    best[may_be_rare] = np.maximum(best[may_be_rare], best_rare)
     commons = np.flatnonzero((common > best - _FAR_BEHIND).any(axis=0))
-    rares = np.flatnonzero((rare > best[may_be_rare] - _FAR_BEHIND).any(axis=0))
+    least = best[may_be_rare] - _FAR_BEHIND
+    near = (best_rare > least).ravel()
+    rares = np.flatnonzero((rare[near] > least[near]).any(axis=0))
     logits = np.full((len(common), len(commons) + len(rares)), -np.inf, np.float32)
     logits[:, : len(commons)] = common[:, commons]
     logits[may_be_rare, len(commons) :] = rare[:, rares]
@@ -174,11 +221,14 @@ def _in_context(mark: Mark, before: str, after: str) -> Mark:
 
 
 def _narrowed(mark: Mark) -> Mark:
+    if "".join(mark.chances).isascii():
+        return mark
     chances: dict[str, float] = {}
     for sign, chance in mark.chances.items():
         narrow = sign.translate(_NARROW)
         chances[narrow] = chances.get(narrow, 0) + chance
-    return mark._replace(chances=chances)
+    readings = tuple(sign.translate(_NARROW) for sign in mark.readings)
+    return mark._replace(chances=chances, readings=readings)
 
 
 @functools.cache
