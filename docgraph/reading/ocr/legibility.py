@@ -135,5 +135,6 @@ def _is_well_read_wording(line: Sighting) -> bool:
 
 def _is_vietnamese(text: str) -> bool:
     words = len(text.split())
-    signs = _NO_VOWEL.findall(text) + _HORNED.findall(text)
+    # Croatian has đ too, so it counts only beside a horned letter.
+    signs = _NO_VOWEL.findall(text) + (_VIETNAMESE.findall(text) if _HORNED.search(text) else [])
     return bool(_VIETNAMESE.search(text)) and len(set(signs)) >= 3 and len(signs) > words / 12

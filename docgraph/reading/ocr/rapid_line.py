@@ -1,5 +1,6 @@
 """Reading one line: a cheap glance at all of it, then closer looks at what is in doubt."""
 
+import statistics
 from typing import NamedTuple
 
 import cv2
@@ -40,15 +41,20 @@ _SPARSE = 0.6
 _SECOND, _THIRD = 0.95, 0.7
 _SECOND_LOOK = _Look(32, trim=0.03, width=1.1, blur=0.8)
 _THIRD_LOOK = _Look(48, trim=0.0, width=0.9)
-# Chinese and Japanese have many more strokes from top to bottom.
-_SECOND_CJK_LOOK = _Look(48, trim=0.055, width=0.85, blur=1.2)
+# For Chinese and Japanese, which have more strokes, and for a line that is in doubt as a whole.
+# There a look as low as the glance would repeat its guesses.
+_TALL_SECOND_LOOK = _Look(48, trim=0.055, width=0.85, blur=1.2)
+_HARD = 0.92
 # A closer look takes in so many marks on either side. The outermost may be cut, and don't count.
 _CONTEXT, _CUT = 5, 2
 _LEAST_CONTRAST, _MOST_WIDENING = 30, 1.8
 
 
-def read_plainly(pixels: np.ndarray, quad: np.ndarray, accents: bool) -> Line:
-    return likeliest(_look(pixels, quad, accents, _PLAIN))
+def read_plainly(
+    pixels: np.ndarray, quad: np.ndarray, accents: bool
+) -> tuple[str, list[float], list[float]]:
+    """A line's text, sureness and places, from one look."""
+    return likeliest(_look(pixels, quad, accents, _PLAIN))[:3]
 
 
 def glance(pixels: np.ndarray, quad: np.ndarray, accents: bool) -> list[Mark]:
@@ -67,7 +73,8 @@ def settle(pixels: np.ndarray, quad: np.ndarray, accents: bool, marks: list[Mark
     marks = list(marks)
     # Where a sign comes three times over, a glance may lose one and still be sure.
     doubtful = [i for i in range(1, len(marks) - 1) if _is_run(marks[i - 1 : i + 2])]
-    second = _SECOND_CJK_LOOK if has_cjk(marks) else _SECOND_LOOK
+    is_hard = statistics.fmean(mark.sureness(mark.sign) for mark in marks) < _HARD
+    second = _TALL_SECOND_LOOK if is_hard or has_cjk(marks) else _SECOND_LOOK
     for turn, sure, look in (1, _SECOND, second), (2, _THIRD, _THIRD_LOOK):
         doubtful += [i for i, mark in enumerate(marks) if mark.sureness(mark.sign) < sure]
         for start, end in reversed(_spans(sorted(doubtful), len(marks))):

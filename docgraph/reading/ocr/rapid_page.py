@@ -81,13 +81,10 @@ class Sheet:
         width, height = np.maximum(2.04 * reach, self.image.size)
         return round(width), round(height)
 
-    def sighting(self, line: Line, quad: np.ndarray, strict: bool = False) -> Sighting:
-        return sighting(self.grey, quad, line.text, line.sureness, line.places, strict)
-
     def sightings(self) -> list[Sighting]:
         """The longest lines, read as they lie."""
         return [
-            self.sighting(read_plainly(self._pixels, quad, self._accents), quad, strict=True)
+            sighting(self.grey, quad, *read_plainly(self._pixels, quad, self._accents), strict=True)
             for quad in sorted(self.quads, key=lambda quad: -sides(quad)[0])[: 2 * _PROBES]
         ]
 
@@ -127,7 +124,7 @@ def read_page(
         for line, quad in readings
         if line.confidence >= least_confidence and line.text.strip()
     ]
-    seen = [sheet.sighting(line, quad) for line, quad in readings]
+    seen = [sighting(sheet.grey, quad, *line[:3]) for line, quad in readings]
     width, height = sheet.image.size
     slope = math.tan(math.radians(skew)) * width / height
     doubt = doubt_about(sheet.grey, seen)
