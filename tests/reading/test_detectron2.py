@@ -8,7 +8,7 @@ from docgraph.components import describe, rebuild
 from docgraph.errors import ConfigError
 from docgraph.reading.files import Source
 from docgraph.reading.layout.base import LayoutDetector, PageView
-from docgraph.reading.layout.detectron2 import Detectron2Layout
+from docgraph.reading.layout.detectron2 import Detectron2Layout, _check_bases
 from docgraph.reading.pool import ReadingPool
 from docgraph.reading.reader import Reader
 from tests.reading.making import LINES, pictures_of, read, write_pdf
@@ -47,6 +47,17 @@ def test_its_absence_gives_the_install_line(tmp_path):
     reader = Reader(layout=Detectron2Layout("config.yaml", "final.pth"))
     with pytest.raises(ConfigError, match="install -c conda-forge detectron2"):
         read(write_pdf(tmp_path / "a.pdf"), reader)
+
+
+def test_a_config_builds_only_on_local_files(tmp_path):
+    (tmp_path / "bases").mkdir()
+    (tmp_path / "a.yaml").write_text("_BASE_: bases/b.yaml\n")
+    (tmp_path / "bases/b.yaml").write_text("_BASE_: c.yaml\n")
+    (tmp_path / "bases/c.yaml").write_text("SEED: 1\n")
+    _check_bases(tmp_path / "a.yaml")
+    (tmp_path / "bases/c.yaml").write_text("_BASE_: https://example.invalid/d.yaml\n")
+    with pytest.raises(ValueError, match="no local file"):
+        _check_bases(tmp_path / "a.yaml")
 
 
 @needs_detectron2

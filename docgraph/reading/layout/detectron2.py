@@ -5,7 +5,7 @@ import importlib.util
 import pickle
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 
@@ -93,25 +93,31 @@ class Detectron2Layout(LayoutDetector):
 
 def _settings(config: str) -> Any:
     import yaml
-    from detectron2.config import CfgNode, get_cfg
+    from detectron2.config import get_cfg
 
-    class LocalConfig(CfgNode):
-        @classmethod
-        def _open_cfg(cls, filename: str) -> IO[str]:
-            # detectron2 would download a _BASE_ that is an address.
-            return Path(filename).open(encoding="utf-8")
-
-    settings = LocalConfig(get_cfg())
+    settings, path = get_cfg(), Path(config).absolute()
     # Configs written by other versions of detectron2 have keys that this one lacks.
     settings.set_new_allowed(True)
     try:
-        settings.merge_from_file(config, allow_unsafe=False)
+        _check_bases(path)
+        settings.merge_from_file(str(path), allow_unsafe=False)
     except (yaml.YAMLError, OSError, ValueError, TypeError, AssertionError) as error:
         raise ConfigError(
             f"{config} is no plain detectron2 config: {' '.join(str(error).split())}. "
             "Give the config.yaml that detectron2 wrote when it trained the model."
         ) from error
     return settings
+
+
+def _check_bases(config: Path) -> None:
+    """detectron2 would download a _BASE_ that is an address."""
+    import yaml
+
+    settings = yaml.safe_load(config.read_bytes())
+    if "_BASE_" in settings:
+        if "://" in (base := settings["_BASE_"]):
+            raise ValueError(f"it builds on {base}, which is no local file")
+        _check_bases(config.parent / Path(base).expanduser())
 
 
 @functools.lru_cache(maxsize=1)
