@@ -56,6 +56,11 @@ def test_a_page_in_another_script_is_refused(tmp_path, engine, language):
         page_of(tmp_path, printed(FOREIGN[language]), engine)
 
 
+def test_one_clear_line_does_not_clear_a_page_in_another_script(tmp_path):
+    with pytest.raises(DocumentError, match="letters"):
+        page_of(tmp_path, printed(["2024-05-03", *FOREIGN["russian"]]), Tesseract(enlarge_to=0))
+
+
 @ENGINES
 def test_a_line_in_another_script_is_a_doubt(tmp_path, engine):
     page = page_of(tmp_path, printed([*LETTER, FOREIGN["russian"][1]]), engine)

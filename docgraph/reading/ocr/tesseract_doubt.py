@@ -13,10 +13,13 @@ from docgraph.reading.ocr.legibility import (
     is_other_script,
     sighting,
 )
+from docgraph.reading.ocr.quads import sides
 from docgraph.reading.ocr.rapid import RapidOcr
 
 # Tesseract's confidences run far below RapidOCR's.
 _SURE, _MOST_UNSURE = 0.6, 0.3
+# Of RapidOCR's confidence in a line.
+_CLEAR = 0.95
 _PROBES = 4
 _GLANCE_MEGAPIXELS = 0.5
 _WITH_ACCENTS = "fr"
@@ -38,7 +41,7 @@ def judge(
         return doubt, False
     # Tesseract makes Latin letters of any script. RapidOCR's recogniser passes over them.
     longest = sorted(unsure, key=lambda line: -line.letters)[: _PROBES if mostly else 1]
-    again = _read_again(page, longest)
+    again, _ = _read_again(page, [line.quad for line in longest])
     foreign = _is_foreign(again)
     if not (foreign or any(line.is_passed_over and line.unread > 1.5 for line in again)):
         return doubt, False
@@ -53,8 +56,15 @@ def _page_is_foreign(page: Image.Image) -> bool:
     """Tesseract's lines may be pieces of a picture, so a refusal takes a reading of the page."""
     from docgraph.reading.ocr.rapid_page import Sheet
 
-    # That takes seconds, and the longest few lines clear most handwriting.
-    if not _is_foreign(Sheet(page, _GLANCE_MEGAPIXELS, True).sightings()):
+    # That takes seconds, and the longest few lines clear most pages.
+    sheet = Sheet(page, _GLANCE_MEGAPIXELS, True)
+    by_length = sorted(range(len(sheet.quads)), key=lambda index: sides(sheet.quads[index])[0])
+    strictly, leniently = _read_again(page, [sheet.quads[i] for i in by_length[-2 * _PROBES :]])
+    if not _is_foreign(strictly):
+        return False
+    # Handwriting gets a guess at each letter. Guesses tell against a page only if no line is clear.
+    is_clear = (sheet.line(index, 0).confidence >= _CLEAR for index in by_length)
+    if not _is_foreign(leniently) and any(is_clear):
         return False
     found = RapidOcr().recognise(page, _WITH_ACCENTS)
     return found.other_script or _is_cjk("".join(part.text for part in found.segments))
@@ -88,11 +98,13 @@ def _sighting(grey: np.ndarray, segment: Segment) -> Sighting:
     return seen._replace(text="?", is_sure=sure > 0.7 * characters, unread=0.0)
 
 
-def _read_again(page: Image.Image, lines: list[Sighting]) -> list[Sighting]:
+def _read_again(page: Image.Image, quads: list[np.ndarray]) -> list[list[Sighting]]:
+    """The lines with each guessed letter taken as unread, and then with each taken as read."""
     from docgraph.reading.ocr.rapid_line import read_plainly
 
-    grey, pixels = np.asarray(page), np.asarray(page.convert("RGB"))
+    grey = np.asarray(page)
+    lines = [(quad, read_plainly(grey, quad, True)) for quad in quads]
     return [
-        sighting(grey, line.quad, *read_plainly(pixels, line.quad, True), strict=True)
-        for line in lines
+        [sighting(grey, quad, *line, strict=strict) for quad, line in lines]
+        for strict in (True, False)
     ]
