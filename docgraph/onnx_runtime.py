@@ -1,10 +1,23 @@
 """The one place that starts ONNX Runtime."""
 
+import ctypes
 import os
 from collections.abc import Mapping
 from pathlib import Path
+from weakref import WeakSet
 
 import numpy as np
+
+_threaded = WeakSet[object]()
+
+
+def _keep_for_ever() -> None:
+    """Freeing a session waits for its threads to end, and a fork has none of them to end."""
+    for session in _threaded:
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(session))
+
+
+os.register_at_fork(after_in_child=_keep_for_ever)
 
 
 class Session:
@@ -26,6 +39,8 @@ class Session:
         self._session = onnxruntime.InferenceSession(
             network, options, providers=["CPUExecutionProvider"]
         )
+        if threads > 1:
+            _threaded.add(self._session)
         self._inputs = {each.name: each.shape for each in self._session.get_inputs()}
 
     def width_of(self, name: str) -> int:

@@ -17,10 +17,13 @@ from docgraph.inference.model import Manifest, Reading
 from docgraph.inference.spans import Chain, windows
 from docgraph.onnx_runtime import Session
 from docgraph.reading.looks import Look, Square
+from docgraph.reading.pool import usable_cores
 from docgraph.reading.reader import Reader
 
 NETWORK, IMAGE_ENCODER, CHAINS = "network.onnx", "image_encoder.onnx", "crf.safetensors"
 LINKER = "linker.onnx"
+# A page's few hundred patches are too little work for more.
+_MOST_THREADS = 4
 
 
 class ExportedExtractor(Extractor):
@@ -57,7 +60,7 @@ class ExportedClassifier(Classifier):
         self._network = Session(folder / NETWORK)
         self._encoder = None
         if encoder := manifest["encoders"].get("image_encoder"):
-            self._encoder = Session(folder / IMAGE_ENCODER)
+            self._encoder = Session(folder / IMAGE_ENCODER, min(usable_cores(), _MOST_THREADS))
             self._width = self._network.width_of("images")
             self._look = Square(encoder["settings"]["page_size"], encoder["settings"]["side"])
 

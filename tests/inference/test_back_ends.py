@@ -61,3 +61,16 @@ with docgraph.load({str(folder)!r}) as model:
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert result.stdout.strip() in ("{'Extraction'}", "{'Classification'}"), result.stderr
+
+
+def test_a_fork_can_let_go_of_a_network_that_has_threads(classification_run):
+    script = f"""
+import os, signal, sys
+from docgraph.onnx_runtime import Session
+session = Session({str(classification_run / "model/network.onnx")!r}, threads=2)
+if os.fork():
+    sys.exit(os.wait()[1] > 0)
+signal.alarm(20)
+del session
+"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
