@@ -213,7 +213,7 @@ class ExtractionSet(DataSet):
 class ClassificationSet(DataSet):
     def __init__(
         self,
-        reader: Reader = Reader(ocr=Tesseract(enlarge_to=1250), layout=TesseractBlocks()),
+        reader: Reader = Reader(Tesseract(enlarge_to=1250, halve=True), TesseractBlocks()),
         batch_size: int = 32,
         epoch_steps: int = 10,
         **kwargs: Any,

@@ -38,6 +38,7 @@ _TASK_PARTS = {
 # By part, the settings that came after format 1, with the values that its models get.
 _LATER_SETTINGS: dict[str, dict[str, Any]] = {
     "reader": {"trust_scanner_text": False},
+    "tesseract.v1": {"halve": False},
     "line_features.v1": {"columns": False},
     "tagger.v1": {"links": True},
 }

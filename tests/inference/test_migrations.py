@@ -21,11 +21,11 @@ class Wrapping(OcrEngine):
 
 def test_a_users_part_that_holds_one_of_ours_is_migrated():
     manifest = json.loads((STORED / "manifest.json").read_bytes())
-    settings = vars(Tesseract())
+    settings = {"enlarge_to": 2000, "segmentation": 3, "straighten": True}
     inner = {"class_path": "docgraph.reading.ocr.tesseract.Tesseract", "init_args": settings}
     manifest["reader"]["ocr"] = {
         "class_path": f"{__name__}.Wrapping",
         "init_args": {"inner": inner},
     }
     reader = rebuild(Reader, from_format_1(manifest, STORED)["reader"], trust_code=True)
-    assert reader.ocr == Wrapping(Tesseract())
+    assert reader.ocr == Wrapping(Tesseract(halve=False))

@@ -16,8 +16,7 @@ def text_of(line):
 
 
 def waiting_process():
-    [reader] = tesseract_program._waiting.values()
-    return reader._process
+    return tesseract_program._waiting[-1]._process
 
 
 def test_one_process_reads_page_after_page_and_remembers_none():
@@ -63,6 +62,6 @@ def test_threads_get_their_own_pages():
 
 
 def test_a_version_that_answers_only_at_its_end(monkeypatch):
-    monkeypatch.setattr(tesseract_program, "_waiting", {})
+    monkeypatch.setattr(tesseract_program, "_waiting", [])
     monkeypatch.setattr(tesseract_program, "_answers_each_page", lambda: False)
     assert [text_of(line) for line in LINES[:2]] == LINES[:2]

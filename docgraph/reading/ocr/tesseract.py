@@ -1,7 +1,8 @@
 """Tesseract. One pass gives both the words and the page's blocks."""
 
 import math
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from PIL import Image
@@ -25,12 +26,13 @@ _LEAST_FIGURE_SIDE = 0.03
 
 @dataclass(frozen=True)
 class Tesseract(OcrEngine):
-    """The system's Tesseract, on one thread.
+    """The system's Tesseract.
 
     Args:
         enlarge_to: A scan whose longer side has fewer pixels is enlarged to this, up to threefold.
         segmentation: Tesseract's page segmentation mode. 3 finds blocks and columns.
         straighten: Whether to turn sideways, upside-down and skewed pages upright.
+        halve: Whether to read a page's top and bottom at once. A block may then come in two.
     """
 
     revision = 3
@@ -38,6 +40,7 @@ class Tesseract(OcrEngine):
     enlarge_to: int = 2000
     segmentation: int = 3
     straighten: bool = True
+    halve: bool = False
 
     def __post_init__(self) -> None:
         if self.segmentation not in (1, *range(3, 14)):
@@ -80,7 +83,20 @@ class Tesseract(OcrEngine):
         )
 
     def _hocr(self, image: Image.Image, packs: str) -> HocrPage:
-        return parse_hocr(read_hocr(image, "-l", packs, "--psm", str(self.segmentation)))[0]
+        from docgraph.reading.ocr.halves import halves
+
+        def read(part: Image.Image) -> HocrPage:
+            return parse_hocr(read_hocr(part, "-l", packs, "--psm", str(self.segmentation)))[0]
+
+        # Even if no core is free, so that a page always gives the same text.
+        parts = halves(image) if self.halve else [image]
+        if len(parts) == 1:
+            return read(image)
+        with ThreadPoolExecutor() as threads:
+            top, bottom = threads.map(read, parts)
+        return replace(
+            top, segments=top.segments + bottom.segments, blocks=top.blocks + bottom.blocks
+        )
 
 
 class _Pass(NamedTuple):

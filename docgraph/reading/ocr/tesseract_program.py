@@ -6,6 +6,7 @@ import os
 import subprocess
 import tempfile
 import weakref
+from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -33,11 +34,7 @@ def find_orientation(image: Image.Image) -> tuple[int, float]:
 
 
 def read_hocr(image: Image.Image, *options: str) -> str:
-    # A forked process must not talk to its parent's reader, nor two threads to the same one.
-    key = os.getpid(), options
-    reader = _waiting.pop(key, None)
-    if reader is None or not reader.is_alive():
-        reader = _PageReader(options)
+    reader = _reader_for(options)
     # Uncompressed, since PNG takes a tenth of the page's time.
     with tempfile.NamedTemporaryFile(suffix=".pgm") as file:
         image.save(file, "PPM")
@@ -48,15 +45,24 @@ def read_hocr(image: Image.Image, *options: str) -> str:
             reader.stop()
             raise
     if _answers_each_page():
-        _waiting.clear()
-        _waiting[key] = reader
+        _waiting.append(reader)
     return markup
+
+
+def _reader_for(options: Sequence[str]) -> "_PageReader":
+    # A forked process must not talk to its parent's reader, nor two threads to the same one.
+    with suppress(IndexError):
+        while reader := _waiting.pop():
+            if reader.key == (os.getpid(), options) and reader.is_alive():
+                return reader
+    return _PageReader(options)
 
 
 class _PageReader:
     """A Tesseract that is told one file's name after another."""
 
     def __init__(self, options: Sequence[str]) -> None:
+        self.key = os.getpid(), options
         self._process = subprocess.Popen(
             ["tesseract", "stdin", "stdout", *options, "-c", "stream_filelist=1", "hocr"],
             stdin=subprocess.PIPE,
@@ -92,7 +98,8 @@ class _PageReader:
         raise DocumentError(f"Tesseract failed on a page: {' '.join(messages[-5:])}")
 
 
-_waiting: dict[tuple[int, tuple[str, ...]], _PageReader] = {}
+# One for each half of a page. A reader ends when it is let go.
+_waiting = deque[_PageReader](maxlen=2)
 
 
 def _stop(process: subprocess.Popen[bytes], owner: int) -> None:
