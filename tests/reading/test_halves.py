@@ -15,11 +15,12 @@ WORDS = " ".join(LINES).split()
 
 
 def columns(seed):
-    """Two columns whose gaps are out of line, a little askew, on paper of any shade."""
+    """Two columns whose gaps are out of line, a little askew, and one perhaps shaded."""
     chance = random.Random(seed)
     size, paper = chance.randint(11, 24), chance.randint(170, 255)
     image = Image.new("L", (40 * size, 44 * size), paper)
     draw, font = ImageDraw.Draw(image), ImageFont.load_default(size)
+    draw.rectangle([21 * size, 0, 39 * size, 44 * size], paper - 50 * (seed % 2))
     for left, top in [(size, size), (22 * size, 1.7 * size)]:
         for row in range(28):
             line = " ".join(chance.sample(WORDS, 4))

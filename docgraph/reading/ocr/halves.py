@@ -7,8 +7,8 @@ import numpy as np
 from PIL import Image
 
 _SIDE = 800
-# Grey levels below the paper's.
-_FAINTEST_INK = 25
+# Ink is so much darker than the square around it, which finds print in shade too.
+_FAINTEST_INK, _SQUARE = 15, 31
 # In pixels of a page of that side. Specks and rules are lower, and pictures higher.
 _LEAST_LETTER, _MOST_LETTER = 4, 30
 # In heights of its letters, about three lines. Less print is read too quickly to gain anything.
@@ -27,8 +27,7 @@ def halves(image: Image.Image) -> list[Image.Image]:
     scale = min(_SIDE / max(grey.shape), 1.0)
     size = [max(round(side * scale), 1) for side in image.size]
     small = cv2.resize(grey, size, interpolation=cv2.INTER_AREA)
-    paper = int(np.median(small[::4, ::4]))
-    ink = small < paper - _FAINTEST_INK
+    ink = small < cv2.blur(small, (_SQUARE, _SQUARE)).astype(np.int16) - _FAINTEST_INK
     printed = _print_by_row(ink).cumsum()
     if printed[-1] < _LEAST_PRINT:
         return [image]
@@ -43,7 +42,8 @@ def halves(image: Image.Image) -> list[Image.Image]:
         return [image]
     columns = np.arange(image.width) * len(seam) // image.width
     above = np.arange(image.height)[:, None] < (seam[columns] + 0.5) * len(grey) / len(small)
-    return [Image.fromarray(np.where(own, grey, np.uint8(paper))) for own in (above, ~above)]
+    paper = np.uint8(np.median(small[::4, ::4]))
+    return [Image.fromarray(np.where(own, grey, paper)) for own in (above, ~above)]
 
 
 def _print_by_row(ink: np.ndarray) -> np.ndarray:

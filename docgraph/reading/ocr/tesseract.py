@@ -85,15 +85,15 @@ class Tesseract(OcrEngine):
     def _hocr(self, image: Image.Image, packs: str) -> HocrPage:
         from docgraph.reading.ocr.halves import halves
 
-        def read(part: Image.Image) -> HocrPage:
-            return parse_hocr(read_hocr(part, "-l", packs, "--psm", str(self.segmentation)))[0]
+        def read(part: Image.Image) -> str:
+            return read_hocr(part, "-l", packs, "--psm", str(self.segmentation))
 
         # Even if no core is free, so that a page always gives the same text.
         parts = halves(image) if self.halve else [image]
         if len(parts) == 1:
-            return read(image)
+            return parse_hocr(read(image))[0]
         with ThreadPoolExecutor() as threads:
-            top, bottom = threads.map(read, parts)
+            [top], [bottom] = map(parse_hocr, threads.map(read, parts))
         return replace(
             top, segments=top.segments + bottom.segments, blocks=top.blocks + bottom.blocks
         )
