@@ -10,13 +10,14 @@ from docgraph.fields.places import places_of
 from docgraph.fields.tokens import Tokens, once_a_document
 
 NEIGHBOURS = "before", "after", "above", "below", "nearest heading", "fittest heading"
-WORD_GEOMETRY_WIDTH = 43
+WORD_GEOMETRY_WIDTH = 53
 # Columns are told apart on a grid of so many steps across the page.
 _STEPS = 160
 # In steps, how far beside its heading a value may stand.
 _BESIDE = 5
 # The headings above a line that are tried for the one that fits it best.
 _HEADINGS_TRIED = 8
+_LINES_AROUND = 20
 # A line with more numbers is no quantity, price and amount, and has too many pairs.
 _MOST_NUMBERS = 16
 
@@ -64,6 +65,7 @@ def column_arrays(tokens: Tokens) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         numeric[words.line],
         np.tanh(sizes / 12)[words.line],
         *(each for other in upright for each in _relation(words, other)),
+        *_cell_edges(tokens, words, upright[-1], before, after),
         *_number_roles(numbers, len(own)).T,
         *_sum_roles(numbers, words).T,
     ]
@@ -132,6 +134,36 @@ def _relation(words: Words, other: np.ndarray) -> list[np.ndarray]:
     return [
         each * (other > 0) for each in (1, 1 / np.maximum(lines, 1), np.tanh(lines / 12), *near)
     ]
+
+
+def _cell_edges(
+    tokens: Tokens, words: Words, heading: np.ndarray, before: np.ndarray, after: np.ndarray
+) -> list[np.ndarray]:
+    """Signs that a cell begins at a word, and the same for the next word, which ends this one's."""
+    at = places_of(tokens)
+    letters = np.bincount(at.starts_word.cumsum(), tokens.stops - tokens.starts, len(words.line))
+    letter = np.maximum((words.right - words.left) / np.maximum(letters, 1), 1e-4)
+    gap = (words.left - words.right[before]) / (letter + letter[before])
+    signs = [
+        np.tanh(gap),
+        heading != heading[before],
+        _lined_up(words.line, words.left),
+        np.exp(-abs(words.left - words.left[heading]) * 100) * (heading > 0),
+    ]
+    ends = _lined_up(words.line, words.right)
+    own = [np.where(before, each, 1) for each in signs]
+    return [*own, *(np.where(after, each[after], 1) for each in own), ends, ends[before]]
+
+
+def _lined_up(lines: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """From 0 to 1, how many words on the lines around have an edge at the same place."""
+    stride, counts = int(lines[-1]) + 2 * _LINES_AROUND + 1, np.zeros(len(lines))
+    # Two grids, so that an edge on the border of one's steps is whole in the other.
+    for shift in (0, 0.5):
+        keys = np.floor(edges * 3 * _STEPS + shift) * stride + lines
+        first, stop = np.sort(keys).searchsorted([keys - _LINES_AROUND, keys + _LINES_AROUND])
+        counts = np.maximum(counts, stop - first - 1)
+    return np.tanh(counts / 4)
 
 
 def _numbers_by_line(

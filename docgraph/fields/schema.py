@@ -133,8 +133,10 @@ class Group(BaseModel):
 
     name: str
     cells: tuple[Field, ...]
-    # Which cells rows fill, as "1101", with how many labelled rows do. Set by training.
+    # Which cells rows fill, as "1101", with how many labelled rows do.
     shapes: dict[str, int] = {}
+    # The text cells that labelled rows never begin or end within a word.
+    in_whole_words: tuple[str, ...] = ()
 
 
 class Schema(BaseModel):

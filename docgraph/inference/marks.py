@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from docgraph.inference.spans import BEGIN, END, INSIDE, SINGLE, Window
+from docgraph.inference.spans import BEGIN, INSIDE, OUTSIDE, SINGLE, TAGS, Window
 
 # A token that is less likely to start a cell is not considered.
 LEAST_CHANCE = 0.004
@@ -68,19 +68,22 @@ def find_marks(scored: Scored, columns: Sequence[int]) -> list[Marks]:
 
 
 def _ends(chances: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A piece that has begun goes on at each token or ends there."""
+    """The chance of each end, over all ways to tag what follows it."""
     # No piece runs over a token that is almost surely outside, so few need be looked at.
     closed = np.flatnonzero(np.append(chances[:, INSIDE] < 1e-3, True))
-    reach = (closed[closed.searchsorted(starts + 1)] - starts).max(initial=0) + 1
+    reach = (closed[closed.searchsorted(starts + 1)] - starts).max(initial=0) + 2
     window = starts[:, None] + np.arange(min(max(reach, ENDS), LONGEST))
-    tags = chances[np.minimum(window, len(chances) - 1)].astype(float)
-    goes_on, ends = tags[..., INSIDE], tags[..., END]
-    goes_on[:, 0], ends[:, 0] = tags[:, 0, BEGIN], tags[:, 0, SINGLE]
-    # A piece that ends also claims that the next token does not go on with it.
-    followed = np.minimum(window + 1, len(chances) - 1)
-    ends *= 1 - (chances[followed, INSIDE] + chances[followed, END]) * (followed > window)
-    ends[:, 1:] *= goes_on.cumprod(1)[:, :-1]
-    ends = ends.clip(min=1e-300) * (window < len(chances))
+    exists = window < len(chances)
+    tags = np.where(exists[..., None], chances[window * exists], np.eye(len(TAGS))[OUTSIDE])
+    outside, begin, goes_on, ends, single = tags.transpose(2, 1, 0).copy()
+    # From the last token back: the chance of what follows, between pieces and within one.
+    between, within = np.ones((len(ends) + 1, len(starts))), np.ones(len(starts))
+    for at in range(len(ends) - 1, 0, -1):
+        between[at] = (outside[at] + single[at]) * between[at + 1] + begin[at] * within
+        within = goes_on[at] * within + ends[at] * between[at + 1]
+    goes_on[0], ends[0] = begin[0], single[0]
+    ends[1:] *= goes_on.cumprod(0)[:-1]
+    ends = (ends * between[1:]).T.clip(min=1e-300) * exists
     best = np.argsort(-ends, kind="stable")[:, :ENDS]
     shares = np.take_along_axis(ends / ends.sum(1, keepdims=True), best, 1)
     return np.minimum(starts[:, None] + best + 1, len(chances)), shares

@@ -10,6 +10,7 @@ from docgraph.fields.rules.rule import Figures, Outcome
 from docgraph.fields.schema import Group, Schema
 from docgraph.fields.tokens import Tokens
 from docgraph.inference.arithmetic import check_rows, choose_cells
+from docgraph.inference.row_columns import Columns
 from docgraph.inference.row_shapes import in_usual_shape, usual_shapes
 from docgraph.inference.rows import Cell, Proposal
 
@@ -17,6 +18,8 @@ from docgraph.inference.rows import Cell, Proposal
 LEAST_LEAD = 0.4
 # So many of the cheapest changes are tried on a table that does not add up.
 _CHANGES_TRIED = 12
+# Rows that are less in line are left out, if the others then add up.
+_STRAY = 0.5
 
 
 class ChosenRow(NamedTuple):
@@ -27,6 +30,8 @@ class ChosenRow(NamedTuple):
     # Of the rules within a row.
     outcomes: Sequence[Outcome] = ()
     by_rule: bool = False
+    # How well its cells stand in their columns, from 0 to 1.
+    in_line: float = 1.0
 
 
 def figures_of(cells: Mapping[str, Cell]) -> Figures:
@@ -41,26 +46,29 @@ def choose_rows(
     tokens: Tokens,
 ) -> tuple[list[ChosenRow], list[Outcome]]:
     """Every proposal as a row, and whether those given add up to the fields' likely `values`."""
-    shapes = usual_shapes(group)
-    proposals = [in_usual_shape(each, shapes) for each in proposals]
-    rows = [_chosen(schema, group, each, tokens) for each in proposals]
+    shapes, columns = usual_shapes(group), Columns(proposals, tokens)
+    proposals = [in_usual_shape(columns.lined_up(each), shapes) for each in proposals]
+    rows = [
+        _chosen(schema, group, each, tokens)._replace(in_line=columns.agreement(each.best))
+        for each in proposals
+    ]
     figures = [figures_of(row.cells) if row.given else None for row in rows]
 
-    def sums(changed: int = -1, row: ChosenRow | None = None) -> list[Outcome]:
-        new = figures_of(row.cells) if row and row.given else None
-        table = [new if number == changed else each for number, each in enumerate(figures)]
-        return check_rows(schema, {group.name: [each for each in table if each]}, values)
+    def sums(changed: Mapping[int, ChosenRow]) -> list[Outcome]:
+        table = dict(enumerate(figures))
+        table |= {at: figures_of(row.cells) if row.given else None for at, row in changed.items()}
+        return check_rows(schema, {group.name: list(filter(None, table.values()))}, values)
 
-    outcomes = sums()
+    outcomes = sums({})
     if all(each.held for each in outcomes):
         return rows, outcomes
     summed = {cell for each in outcomes for _, cell in each.rule.columns}
-    changes = nsmallest(_CHANGES_TRIED, _changes(proposals, rows, summed), lambda each: each[0])
-    for _, number, row in changes:
-        mended = sums(number, row)
+    strays = {at: row._replace(given=False) for at, row in enumerate(rows) if row.in_line < _STRAY}
+    singles = nsmallest(_CHANGES_TRIED, _changes(proposals, rows, summed), lambda each: each[0])
+    for changed in (strays, *({at: row._replace(by_rule=True)} for _, at, row in singles)):
+        mended = sums(changed)
         if len(mended) == len(outcomes) and all(each.held for each in mended):
-            rows[number] = row._replace(by_rule=True)
-            return rows, mended
+            return [changed.get(at, row) for at, row in enumerate(rows)], mended
     return rows, outcomes
 
 

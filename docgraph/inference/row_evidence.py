@@ -112,6 +112,7 @@ def _row_evidence(group: str, row: ChosenRow) -> dict[str, float]:
         "extent_odds": _odds(min(cell.extent for cell in cells)) / 2,
         "unreadable": None in figures_of(row.cells).values(),
         "wraps": any(cell.pieces[1:] for cell in cells),
+        "out_of_line": 1 - row.in_line,
         "chosen_by_rule": row.by_rule,
         **{f"empty/{group}/{name}": 1.0 for name, cell in row.cells.items() if not cell.read},
         **rule_evidence(row.outcomes),

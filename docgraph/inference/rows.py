@@ -1,6 +1,6 @@
 """From the marks of a group's columns to its rows."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -81,7 +81,10 @@ def propose_rows(
     for number, (cell, own) in enumerate(zip(group.cells, cell_marks, strict=True)):
         wraps = cell.type == "text" and len(own.tokens)
         sequels = replies(number, True, own, np.arange(len(own.tokens))) if wraps else None
-        column, linked = _Column(cell, own, sequels, tokens), replies(number, False, leads, likely)
+        column, linked = (
+            _Column(cell, own, sequels, tokens, cell.name in group.in_whole_words),
+            replies(number, False, leads, likely),
+        )
         columns.append(map(column.ways, *linked))
     names = [cell.name for cell in group.cells]
     proposals = [
@@ -127,7 +130,10 @@ def _by_line(tokens: Tokens, questions: Questions) -> np.ndarray:
 
 
 class _Column:
-    def __init__(self, cell: Field, marks: Marks, sequels: _Replies | None, tokens: Tokens) -> None:
+    def __init__(
+        self, cell: Field, marks: Marks, sequels: _Replies | None, tokens: Tokens, whole_words: bool
+    ) -> None:
+        self._whole_words = whole_words
         self._cell, self._marks, self._sequels, self._tokens = cell, marks, sequels, tokens
         self._at = cache(self._cell_at)
 
@@ -141,7 +147,7 @@ class _Column:
             way = Cell(None, (), chance) if mark < 0 else self._at(mark)._replace(link=chance)
             same = ways.setdefault(way.key, way._replace(link=0.0))
             ways[way.key] = same._replace(link=same.link + chance)
-        return sorted(ways.values(), key=lambda way: (_is_unreadable(way), -way.link))
+        return best_first(ways.values())
 
     def _cell_at(self, mark: int) -> Cell:
         start = float(self._marks.chances[mark])
@@ -163,6 +169,14 @@ class _Column:
             read = InContext(pieces[0], text, value, self._cell.key(value, text))
         return Cell(read, tuple(pieces), 1.0, start, extent)
 
+    def _widened(self, start: int, stop: int) -> Span:
+        starts_word = places_of(self._tokens).starts_word
+        while self._whole_words and not starts_word[start]:
+            start -= 1
+        while self._whole_words and stop < len(starts_word) and not starts_word[stop]:
+            stop += 1
+        return Span(start, stop)
+
     def _piece(self, mark: int) -> tuple[InContext, float]:
         """The likeliest text from this mark that is of the cell's type, and its chance."""
         start, shares = int(self._marks.tokens[mark]), self._marks.stop_chances[mark].tolist()
@@ -170,10 +184,14 @@ class _Column:
         for stop, share in zip(self._marks.stops[mark].tolist(), shares, strict=True):
             if share < _LEAST_READING and any(read.value for read, _ in pools.values()):
                 break
-            read = read_value(self._cell, self._tokens, Span(start, stop))
+            read = read_value(self._cell, self._tokens, self._widened(start, stop))
             read, before = pools.get(read.key, (read, 0.0))
             pools[read.key] = read, before + share
         return max(pools.values(), key=lambda pool: (pool[0].value is not None, pool[1]))
+
+
+def best_first(ways: Iterable[Cell]) -> list[Cell]:
+    return sorted(ways, key=lambda way: (_is_unreadable(way), -way.link))
 
 
 def _is_unreadable(way: Cell) -> bool:

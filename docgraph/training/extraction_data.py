@@ -2,7 +2,6 @@
 
 import logging
 import math
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -20,12 +19,12 @@ from docgraph.fields.schema import Group, RowLabels, Schema
 from docgraph.fields.tokens import Tokens
 from docgraph.graphs.line_graph import LineGraph, LineGraphBuilder
 from docgraph.inference.model import Reading
-from docgraph.inference.row_shapes import shape_of
-from docgraph.storage.shelf import Kept, Shelf, held
+from docgraph.storage.shelf import Kept, Shelf, held, spread
 from docgraph.training.batches import Item
 from docgraph.training.data import DocumentData
 from docgraph.training.relaying.layout import relaid
 from docgraph.training.relaying.material import Material, table_material
+from docgraph.training.row_habits import with_habits
 from docgraph.training.row_targets import GroupTargets, RowKey, RowTargets, group_targets
 from docgraph.training.run_folder import content_name
 from docgraph.training.targets import Targets, find_targets
@@ -78,7 +77,7 @@ class ExtractionData(ExtractionSet, DocumentData[ExtractionItem]):
         self.builder = replace(builder, columns=bool(self.schema.groups))
         self.build("train", train, lambda read: self._item(read, tokens[read.position]))
         self._report()
-        self.schema = self._with_shapes()
+        self.schema = self.schema.model_copy(update={"groups": self._learned_groups()})
         self.whole = list(map(self._with_tables, self.items["train"]))
         self.items["train"] = [part for item in self.whole for part in self.parts(item)]
         self.build("val", val, self._item)
@@ -108,17 +107,12 @@ class ExtractionData(ExtractionSet, DocumentData[ExtractionItem]):
         )
         return self._rows.put(RowTargets(groups, places_of(tokens)))
 
-    def _with_shapes(self) -> Schema:
-        shapes: dict[str, Counter[str]] = {group.name: Counter() for group in self.schema.groups}
-        for item in self.items["train"]:
-            for group, targets in item.labelled_groups(self.schema):
-                filled = ((key.get(cell.name) for cell in group.cells) for key in targets.keys)
-                shapes[group.name].update(map(shape_of, filled))
-        groups = tuple(
-            group.model_copy(update={"shapes": dict(shapes[group.name])})
-            for group in self.schema.groups
+    def _learned_groups(self) -> tuple[Group, ...]:
+        items = spread(self.items["train"])
+        return tuple(
+            with_habits(group, ((item.rows.groups[number], item.rows.places) for item in items))
+            for number, group in enumerate(self.schema.groups)
         )
-        return self.schema.model_copy(update={"groups": groups})
 
     def _with_tables(self, item: ExtractionItem) -> ExtractionItem:
         # A made-up page has no picture, and encoding its text would cost more than the step.

@@ -47,7 +47,9 @@ def relaid(group: Group, material: Material, chance: Random) -> tuple[Tokens, Gr
     count = min(chance.randint(1, _MOST_ROWS), len(material.leads))
     first = chance.randint(0, len(material.leads) - count)
     rows = range(first, first + count)
-    table = _Table(group, _tracks(group, material, rows, chance), chance)
+    # Where cells run together, only its words can show where a text ends.
+    apart = chance.random() < 0.6
+    table = _Table(group, _tracks(group, material, rows, apart, chance), chance)
     table.add_lines(_some(material.before, chance))
     if chance.random() < 0.4:
         table.add_summary(material)
@@ -63,7 +65,7 @@ def relaid(group: Group, material: Material, chance: Random) -> tuple[Tokens, Gr
     if chance.random() < 0.7:
         table.add_totals([text for line in material.after[:6] for _, text in line[:1]])
     table.add_lines(_some(material.after, chance))
-    tokens, places = typeset(table.cells, chance.uniform(0.5, 2.5), chance.uniform(1.05, 1.9))
+    tokens, places = typeset(table.cells, 0.5 if apart else 2.5, chance.uniform(1.05, 1.9))
     targets = []
     for number, row in enumerate(rows):
         own = [places.get(table.owners.get((number, cell))) for cell in range(len(group.cells))]
@@ -78,7 +80,9 @@ def _some(lines: Sequence[Line], chance: Random) -> list[Line]:
     return [lines[each] for each in sorted(kept)]
 
 
-def _tracks(group: Group, material: Material, rows: range, chance: Random) -> list[_Track]:
+def _tracks(
+    group: Group, material: Material, rows: range, reword: bool, chance: Random
+) -> list[_Track]:
     dropped, flat = chance.choice([0.1, 0.3, 0.6]), chance.random() < 0.5
     columns = [
         each._replace(texts=each.texts[rows.start : rows.stop], side=0 if flat else each.side)
@@ -90,7 +94,9 @@ def _tracks(group: Group, material: Material, rows: range, chance: Random) -> li
     leads = {material.leads[row] for row in rows}
     dates, sign = chance.random(), chance.choice(["", "", "$", "$", "€"])
     words = [word for each in material.columns for text in each.texts for word in text.split()]
-    columns = [_reworded(group, each, each.cell in leads, words, chance) for each in columns]
+    columns = [
+        _reworded(group, each, each.cell in leads, words * reword, chance) for each in columns
+    ]
     tracks = [_track(group, each, dates, sign, chance) for each in columns]
     ends = [at for at, each in enumerate(columns) if _kind(group, each) == "date"]
     if ends[1:] and tracks[ends[0]].side == tracks[ends[1]].side and chance.random() < 0.85:
@@ -133,10 +139,12 @@ def _reworded(
         return column
     texts, side = list(column.texts), -1 if not leads and chance.random() < 0.2 else column.side
     plain = [word for word in words if not _SUM.fullmatch(word) and "/" not in word]
-    if plain and chance.random() < 0.35:
+    if plain and chance.random() < 0.7:
         for row, own in enumerate(map(str.split, texts)):
             for _ in range(chance.randint(0, 3) if own else 0):
-                own.insert(chance.choice([0, len(own)]), chance.choice(plain))
+                word = chance.choice(plain)
+                word = f"({word})" if chance.random() < 0.1 else word
+                own.insert(chance.choice([0, len(own)]), word + chance.choice([""] * 9 + [*"-:,"]))
             texts[row] = " ".join(own)
     for row in range(1, len(texts)):
         if side < 0 and chance.random() < 0.4:
