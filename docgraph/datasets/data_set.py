@@ -158,7 +158,7 @@ class ExtractionSet(DataSet):
         calibrate_on_ocr: bool = True,
         batch_tokens: int = 8192,
         held_out: int = 250,
-        relaid_tables: int = 4,
+        relaid_tables: int = 6,
         **kwargs: Any,
     ) -> None:
         """Documents with a table of their values.

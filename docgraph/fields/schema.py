@@ -135,7 +135,7 @@ class Group(BaseModel):
     cells: tuple[Field, ...]
     # Which cells rows fill, as "1101", with how many labelled rows do.
     shapes: dict[str, int] = {}
-    # The text cells that labelled rows never begin or end within a word.
+    # The text cells that labelled rows seldom begin or end within a word.
     in_whole_words: tuple[str, ...] = ()
 
 

@@ -19,7 +19,7 @@ LEAST_ODDS = -6.0
 NO_ODDS = -20.0
 # Reading takes most of the time, so a span is not read if it is this far, in log odds, below a
 # better reading of its place, or below a rival.
-_OUTCLASSED, _BELOW_RIVAL = 5.0, 2.0
+_OUTCLASSED, _BELOW_RIVAL = 7.0, 2.0
 # Each takes 7 MB in a full window.
 _FIELDS_AT_A_TIME = 8
 

@@ -20,6 +20,7 @@ Link = Callable[[dict[str, np.ndarray]], np.ndarray]
 _LEAST_LEAD, _LEAST_READING, _LEAST_ONLY_READING = 0.03, 0.02, 0.002
 # Two leads on a line that share a cell are one row, unless both are surer than this.
 _SURE_LEAD = 0.95
+_SURE_CUT = 0.9
 _MOST_PIECES = 40
 _QUESTIONS_AT_A_TIME = 2048
 
@@ -169,11 +170,13 @@ class _Column:
             read = InContext(pieces[0], text, value, self._cell.key(value, text))
         return Cell(read, tuple(pieces), 1.0, start, extent)
 
-    def _widened(self, start: int, stop: int) -> Span:
+    def _widened(self, start: int, stop: int, share: float) -> Span:
+        """To whole words, if the cell has them, unless the network is sure that it has not."""
+        whole_words = self._whole_words and share < _SURE_CUT
         starts_word = places_of(self._tokens).starts_word
         while self._whole_words and not starts_word[start]:
             start -= 1
-        while self._whole_words and stop < len(starts_word) and not starts_word[stop]:
+        while whole_words and stop < len(starts_word) and not starts_word[stop]:
             stop += 1
         return Span(start, stop)
 
@@ -184,7 +187,7 @@ class _Column:
         for stop, share in zip(self._marks.stops[mark].tolist(), shares, strict=True):
             if share < _LEAST_READING and any(read.value for read, _ in pools.values()):
                 break
-            read = read_value(self._cell, self._tokens, self._widened(start, stop))
+            read = read_value(self._cell, self._tokens, self._widened(start, stop, share))
             read, before = pools.get(read.key, (read, 0.0))
             pools[read.key] = read, before + share
         return max(pools.values(), key=lambda pool: (pool[0].value is not None, pool[1]))

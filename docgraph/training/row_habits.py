@@ -10,8 +10,8 @@ from docgraph.fields.schema import Group
 from docgraph.inference.row_shapes import shape_of
 from docgraph.training.row_targets import GroupTargets
 
-# The share of a cell's labels that may end within a word, as noise.
-_MOST_CUT = 0.01
+# The share of a cell's labels that may begin or end within a word, as where two cells touch.
+_MOST_CUT = 0.05
 
 
 def with_habits(group: Group, tables: Iterable[tuple[GroupTargets | None, Places]]) -> Group:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 from random import Random
+from string import ascii_letters
 from typing import NamedTuple
 
 from docgraph.fields.schema import Field, Group
@@ -90,7 +91,7 @@ def _tracks(
         if each.cell is not None or chance.random() > dropped
     ]
     columns = [each for each in columns if any(each.texts)]
-    columns = _shuffled(group, columns + _decoys(group, columns, chance), chance)
+    columns = _shuffled(group, columns + _decoys(group, columns, material, chance), chance)
     leads = {material.leads[row] for row in rows}
     dates, sign = chance.random(), chance.choice(["", "", "$", "$", "€"])
     words = [word for each in material.columns for text in each.texts for word in text.split()]
@@ -105,13 +106,19 @@ def _tracks(
     return tracks
 
 
-def _decoys(group: Group, columns: list[Column], chance: Random) -> list[Column]:
-    """Columns that other layouts have: a count of rows, small numbers, a date, a unit price."""
+def _decoys(
+    group: Group, columns: list[Column], material: Material, chance: Random
+) -> list[Column]:
+    """Columns that other layouts have: a row count, small numbers, a remark, a date, a price."""
     rows, first = range(len(columns[0].texts)), chance.choice([1, 1, chance.randint(2, 40)])
     made = [
         (0.0, [str(first + row) for row in rows]),
         (chance.random(), [str(chance.randint(1, 4)) for _ in rows]),
     ]
+    remarks = [text for line in material.before + material.after for _, text in line]
+    for _ in range(2 if remarks else 0):
+        pair = [" ".join(chance.choice(remarks).split()[:4]) for _ in range(2)]
+        made.append((chance.random(), chance.choices(pair, [5, 1], k=len(rows))))
     if dates := [each for each in columns if _kind(group, each) == "date"]:
         made.append((1.0, [max(dates[0].texts)] * len(rows)))
     sums = [each for each in columns if _kind(group, each) == "sum"]
@@ -131,6 +138,16 @@ def _written(field: Field, number: Decimal) -> str:
     return f"{number:,f}".translate(marks)
 
 
+def _code(chance: Random) -> str:
+    """Letters, digits and marks, as in a size, a time or an article's number."""
+    parts = [
+        chance.choice([str(chance.randint(1, 99)), chance.choice(ascii_letters)])
+        + chance.choice(["", "", "", *"-:/."])
+        for _ in range(chance.randint(1, 4))
+    ]
+    return "".join(parts).rstrip("/.")
+
+
 def _reworded(
     group: Group, column: Column, leads: bool, words: list[str], chance: Random
 ) -> Column:
@@ -139,10 +156,10 @@ def _reworded(
         return column
     texts, side = list(column.texts), -1 if not leads and chance.random() < 0.2 else column.side
     plain = [word for word in words if not _SUM.fullmatch(word) and "/" not in word]
-    if plain and chance.random() < 0.7:
+    if plain and chance.random() < 0.75:
         for row, own in enumerate(map(str.split, texts)):
             for _ in range(chance.randint(0, 3) if own else 0):
-                word = chance.choice(plain)
+                word = chance.choice(plain) if chance.random() < 0.6 else _code(chance)
                 word = f"({word})" if chance.random() < 0.1 else word
                 own.insert(chance.choice([0, len(own)]), word + chance.choice([""] * 9 + [*"-:,"]))
             texts[row] = " ".join(own)
@@ -215,7 +232,7 @@ class _Table:
         self.owners: dict[tuple[int, int], tuple[int, int]] = {}
         self.line, self.lefts, self.rights = 0, [], []
         self.shares, self.read_together = chance.random() < 0.7, chance.random() < 0.5
-        gap, right = chance.uniform(1, 5), 0.0
+        gap, right = chance.uniform(1, 2.2) ** 2, 0.0
         for track in tracks:
             left = (
                 right + len(track.joint) if track.joint else right + gap * chance.uniform(0.7, 1.6)
