@@ -48,9 +48,7 @@ def relaid(group: Group, material: Material, chance: Random) -> tuple[Tokens, Gr
     count = min(chance.randint(1, _MOST_ROWS), len(material.leads))
     first = chance.randint(0, len(material.leads) - count)
     rows = range(first, first + count)
-    # Where cells run together, only its words can show where a text ends.
-    apart = chance.random() < 0.6
-    table = _Table(group, _tracks(group, material, rows, apart, chance), chance)
+    table = _Table(group, _tracks(group, material, rows, chance), chance)
     table.add_lines(_some(material.before, chance))
     if chance.random() < 0.4:
         table.add_summary(material)
@@ -66,7 +64,7 @@ def relaid(group: Group, material: Material, chance: Random) -> tuple[Tokens, Gr
     if chance.random() < 0.7:
         table.add_totals([text for line in material.after[:6] for _, text in line[:1]])
     table.add_lines(_some(material.after, chance))
-    tokens, places = typeset(table.cells, 0.5 if apart else 2.5, chance.uniform(1.05, 1.9))
+    tokens, places = typeset(table.cells, chance.uniform(0.5, 4), chance.uniform(1.05, 1.9))
     targets = []
     for number, row in enumerate(rows):
         own = [places.get(table.owners.get((number, cell))) for cell in range(len(group.cells))]
@@ -81,9 +79,7 @@ def _some(lines: Sequence[Line], chance: Random) -> list[Line]:
     return [lines[each] for each in sorted(kept)]
 
 
-def _tracks(
-    group: Group, material: Material, rows: range, reword: bool, chance: Random
-) -> list[_Track]:
+def _tracks(group: Group, material: Material, rows: range, chance: Random) -> list[_Track]:
     dropped, flat = chance.choice([0.1, 0.3, 0.6]), chance.random() < 0.5
     columns = [
         each._replace(texts=each.texts[rows.start : rows.stop], side=0 if flat else each.side)
@@ -95,9 +91,7 @@ def _tracks(
     leads = {material.leads[row] for row in rows}
     dates, sign = chance.random(), chance.choice(["", "", "$", "$", "€"])
     words = [word for each in material.columns for text in each.texts for word in text.split()]
-    columns = [
-        _reworded(group, each, each.cell in leads, words * reword, chance) for each in columns
-    ]
+    columns = [_reworded(group, each, each.cell in leads, words, chance) for each in columns]
     tracks = [_track(group, each, dates, sign, chance) for each in columns]
     ends = [at for at, each in enumerate(columns) if _kind(group, each) == "date"]
     if ends[1:] and tracks[ends[0]].side == tracks[ends[1]].side and chance.random() < 0.85:
@@ -156,7 +150,7 @@ def _reworded(
         return column
     texts, side = list(column.texts), -1 if not leads and chance.random() < 0.2 else column.side
     plain = [word for word in words if not _SUM.fullmatch(word) and "/" not in word]
-    if plain and chance.random() < 0.75:
+    if plain and chance.random() < 0.5:
         for row, own in enumerate(map(str.split, texts)):
             for _ in range(chance.randint(0, 3) if own else 0):
                 word = chance.choice(plain) if chance.random() < 0.6 else _code(chance)
@@ -232,7 +226,7 @@ class _Table:
         self.owners: dict[tuple[int, int], tuple[int, int]] = {}
         self.line, self.lefts, self.rights = 0, [], []
         self.shares, self.read_together = chance.random() < 0.7, chance.random() < 0.5
-        gap, right = chance.uniform(1, 2.2) ** 2, 0.0
+        gap, right = chance.uniform(0.9, 2.2) ** 2, 0.0
         for track in tracks:
             left = (
                 right + len(track.joint) if track.joint else right + gap * chance.uniform(0.7, 1.6)

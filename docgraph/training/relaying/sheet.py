@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
-from docgraph.document import Box, Document, Page
+from docgraph.document import Box, Document, Page, Segment, Word
 from docgraph.fields.alignment.wrapped import Place
 from docgraph.fields.in_context import span_over
 from docgraph.fields.tokens import Span, Tokens
@@ -42,16 +42,22 @@ def typeset(
                 first, last, _ = cell.part.indices(len(cell.text))
                 start = offset + stop - len(cell.text)
                 pieces[cell.owner].append((start + first, start + last))
-            top, left = (line + run[0].lower + 3) * step, run[0].column / width + 0.03
-            right = (run[-1].column + len(run[-1].text)) / width + 0.03
-            segments.append(
-                segment_from_text("".join(texts), Box(left, top, right, top + step / leading))
-            )
+            top = (line + run[0].lower + 3) * step
+            segments.append(_segment(run, "".join(texts), width, top, top + step / leading))
             offset += len(segments[-1].text) + 1
         lines.append(tuple(segments))
     tokens = Tokens(Document("", (Page(600, 800, tuple(lines)),)))
     pieces.pop(None, None)
     return tokens, {owner: _place(tokens, stretches) for owner, stretches in pieces.items()}
+
+
+def _segment(run: list[Typed], text: str, width: float, top: float, bottom: float) -> Segment:
+    """Each cell's words keep their own places, which is all that shows where it begins."""
+    words: list[Word] = []
+    for cell in run:
+        left, right = ((cell.column + at) / width + 0.03 for at in (0, len(cell.text)))
+        words += segment_from_text(cell.text, Box(left, top, right, bottom)).words
+    return Segment(text, Box.around(word.box for word in words), tuple(words))
 
 
 def _runs(cells: list[Typed], joining_gap: float) -> list[list[Typed]]:
