@@ -4,7 +4,7 @@ PYTHON ?= $(shell for python in python3 python3.12 python3.11; do \
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
 
-.PHONY: install demo test lint test-detectron2 test-installs bench constraints
+.PHONY: install demo test lint pytest test-detectron2 test-installs bench constraints
 
 install: .venv/installed
 
@@ -31,9 +31,13 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test: lint
+# Side by side, since each leaves a core idle at times.
+test: .venv/installed-dev
+	$(MAKE) --jobs 2 lint pytest
+
+pytest: .venv/installed-dev
 	scripts/install-test-programs.sh
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 test-detectron2:
 	scripts/test-detectron2.sh

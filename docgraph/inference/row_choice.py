@@ -3,10 +3,11 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from heapq import nsmallest
+from itertools import combinations
 from typing import NamedTuple
 
 from docgraph.fields.rules.choice import MOST_COST, Option
-from docgraph.fields.rules.rule import Figures, Outcome
+from docgraph.fields.rules.rule import Figures, Outcome, column_sums
 from docgraph.fields.schema import Group, Schema
 from docgraph.fields.tokens import Tokens
 from docgraph.inference.arithmetic import check_rows, choose_cells
@@ -17,7 +18,7 @@ from docgraph.inference.rows import Cell, Proposal
 # A row whose lead is less likely is left out.
 LEAST_LEAD = 0.4
 # So many of the cheapest changes are tried on a table that does not add up.
-_CHANGES_TRIED = 12
+_CHANGES_TRIED, _CHANGES_AT_ONCE = 10, 3
 # Rows that are less in line are left out, if the others then add up.
 _STRAY = 0.5
 
@@ -32,6 +33,13 @@ class ChosenRow(NamedTuple):
     by_rule: bool = False
     # How well its cells stand in their columns, from 0 to 1.
     in_line: float = 1.0
+
+
+class _Change(NamedTuple):
+    # The log odds against it.
+    cost: float
+    number: int
+    row: ChosenRow
 
 
 def figures_of(cells: Mapping[str, Cell]) -> Figures:
@@ -52,24 +60,42 @@ def choose_rows(
         _chosen(schema, group, each, tokens)._replace(in_line=columns.agreement(each.best))
         for each in proposals
     ]
-    figures = [figures_of(row.cells) if row.given else None for row in rows]
+    rules = [each for each in schema.rules if any(own == group.name for own, _ in each.columns)]
+    summed = {key for rule in rules for key in rule.columns if key[0] == group.name}
+    changes = _changes(proposals, rows, {cell for _, cell in summed})
+    doubtful = nsmallest(_CHANGES_TRIED, changes, lambda each: each.cost)
+    strays = {at: row._replace(given=False) for at, row in enumerate(rows) if row.in_line < _STRAY}
+    # The rows that no try changes are added up once.
+    unsure = {at: rows[at] for at in (*strays, *(each.number for each in doubtful))}
+    sure = [figures_of(row.cells) for at, row in enumerate(rows) if row.given and at not in unsure]
+    rest = {cell: total for (_, cell), total in column_sums(summed, {group.name: sure}).items()}
 
     def sums(changed: Mapping[int, ChosenRow]) -> list[Outcome]:
-        table = dict(enumerate(figures))
-        table |= {at: figures_of(row.cells) if row.given else None for at, row in changed.items()}
-        return check_rows(schema, {group.name: list(filter(None, table.values()))}, values)
+        table = [figures_of(row.cells) for row in {**unsure, **changed}.values() if row.given]
+        return check_rows(schema, {group.name: [rest, *table] if rest else table}, values)
 
     outcomes = sums({})
     if all(each.held for each in outcomes):
         return rows, outcomes
-    summed = {cell for each in outcomes for _, cell in each.rule.columns}
-    strays = {at: row._replace(given=False) for at, row in enumerate(rows) if row.in_line < _STRAY}
-    singles = nsmallest(_CHANGES_TRIED, _changes(proposals, rows, summed), lambda each: each[0])
-    for changed in (strays, *({at: row._replace(by_rule=True)} for _, at, row in singles)):
+    for changed in (strays, *_tries(doubtful)):
         mended = sums(changed)
         if len(mended) == len(outcomes) and all(each.held for each in mended):
             return [changed.get(at, row) for at, row in enumerate(rows)], mended
     return rows, outcomes
+
+
+def _tries(changes: Sequence[_Change]) -> list[dict[int, ChosenRow]]:
+    """The cheapest first. Each further change costs more, as more sums then hold by chance."""
+    tries = [
+        (sum(each.cost + 1 for each in some), some)
+        for count in range(1, _CHANGES_AT_ONCE + 1)
+        for some in combinations(changes, count)
+    ]
+    return [
+        {each.number: each.row._replace(by_rule=True) for each in some}
+        for cost, some in sorted(tries, key=lambda each: each[0])
+        if cost <= 2 * MOST_COST + 1
+    ]
 
 
 def _chosen(schema: Schema, group: Group, proposal: Proposal, tokens: Tokens) -> ChosenRow:
@@ -91,17 +117,17 @@ def _chosen(schema: Schema, group: Group, proposal: Proposal, tokens: Tokens) ->
 
 def _changes(
     proposals: Sequence[Proposal], rows: Sequence[ChosenRow], summed: set[str]
-) -> Iterator[tuple[float, int, ChosenRow]]:
-    """Each row that the network was unsure of, as it might also be, with the log odds against."""
+) -> Iterator[_Change]:
+    """Each row that the network was unsure of, as it might also be."""
     for number, (proposal, row) in enumerate(zip(proposals, rows, strict=True)):
         if (cost := abs(_log_ratio(row.chance, 1 - row.chance))) <= MOST_COST:
-            yield cost, number, row._replace(given=not row.given)
+            yield _Change(cost, number, row._replace(given=not row.given))
         if row.given and not any(each.held for each in row.outcomes):
             for name in summed:
                 best, *others = proposal.cells[name]
                 for way in others:
                     if way.read and (cost := _log_ratio(best.link, way.link)) <= MOST_COST:
-                        yield cost, number, row._replace(cells=row.cells | {name: way})
+                        yield _Change(cost, number, row._replace(cells=row.cells | {name: way}))
 
 
 def _log_ratio(chance: float, other: float) -> float:

@@ -62,3 +62,10 @@ def test_a_sum_settles_a_doubtful_row_but_overturns_no_sure_one(odds, total, cou
 def test_each_labelled_row_makes_one_given_row_right():
     tea, bun = {"name": "tea", "amount": "3"}, {"name": "bun", "amount": ""}
     assert right_rows([bun, tea, tea, tea], [tea, {"name": "bun"}, tea]) == [1, 0, 2, None]
+
+
+def test_a_sum_may_settle_several_rows_at_once():
+    names, amounts = ["Tea", "Bun", "Jam"], ["3.00", "4.10", "5.30"]
+    lines = list(map(" ".join, zip(names, amounts, strict=True)))
+    leads = dict(zip(amounts, (8, 1, 1), strict=True))
+    assert given(lines, names, amounts, leads, "3.00") == [("Tea", "3.00")]
