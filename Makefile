@@ -35,9 +35,10 @@ lint: .venv/installed-dev
 test: .venv/installed-dev
 	$(MAKE) --jobs 2 lint pytest
 
+# With no bytecode kept, every process that a test starts would compile torch again.
 pytest: .venv/installed-dev
 	scripts/install-test-programs.sh
-	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 test-detectron2:
 	scripts/test-detectron2.sh

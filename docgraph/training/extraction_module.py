@@ -97,8 +97,9 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
         model.network.eval()
         shelf = data.shelf()
         kept = [(item, shelf.put(model.findings(item.graph, item.tokens))) for item in val]
-        # Half the steps: a weaker stand-in errs on the side of review.
-        steps = math.ceil(self.trainer.global_step * self.trainer.world_size / 2)
+        # Fewer steps, and fewer still where rows make them dear. A weak stand-in errs to review.
+        steps = self.trainer.global_step * self.trainer.world_size
+        steps = math.ceil(steps / (3 if model.schema.groups else 2))
         for number, fold in enumerate(data.folds, 1):
             log.info("Cross-validating for confidence: fold %d of %d", number, len(data.folds))
             tried = fold_trials(model, data, self.schedule, steps, fold)
