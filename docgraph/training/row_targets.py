@@ -96,13 +96,16 @@ def group_targets(group: Group, labels: Sequence[RowLabel], tokens: Tokens) -> G
         rows.append(_row(group, order, label | unsaid, places))
     lines = places_of(tokens).line
     unknown: set[tuple[int, int, int]] = set()
-    anywhere = _off_rows(rows, lines)
+    lost: set[int] = set()
     for row in rows:
         anchors = row.lead or [cell[0] for cell in row.cells if cell]
         near = [lines[place[0].start] for place in anchors]
         reaches = [lines.searchsorted([each - _REACH, each + _REACH + 1]).tolist() for each in near]
         for column in (column for column, cell in enumerate(row.columns) if cell is None):
-            unknown.update((column, start, stop) for start, stop in reaches or anywhere)
+            unknown.update((column, start, stop) for start, stop in reaches)
+            if not reaches:
+                lost.add(column)
+    unknown.update((each, start, stop) for start, stop in _off_rows(rows, lines) for each in lost)
     headings = frozenset(
         heading_hash(group.name, name, tokens, place[0].start)
         for row in found

@@ -1,5 +1,8 @@
+import random
+
 import pytest
 
+from docgraph.fields.alignment import rows as alignment
 from docgraph.fields.alignment.rows import align_rows
 from docgraph.fields.places import places_of
 from docgraph.fields.schema import Field, Group
@@ -94,3 +97,26 @@ def test_generated_rows_are_found_where_they_were_printed():
             printed = [row[name][0].stop for row in made.row_marks["lines"] if name in row]
             right, cells = right + sum(stop in offered for stop in printed), cells + len(printed)
     assert cells > 200 and right > 0.9 * cells
+
+
+def test_a_long_list_of_like_charges_is_aligned_from_few_options(lines_of, monkeypatch):
+    chance, tried, weigh = random.Random(0), [], alignment._Options._weigh
+    rows = [(chance.choice(["Home", "Work", "Mum"]), str(20 + n), "0.10") for n in range(40)]
+    monkeypatch.setattr(alignment, "_MOST_OPTIONS", 1000)
+    monkeypatch.setattr(alignment._Options, "_weigh", lambda own: tried.append(own) or weigh(own))
+    found = lines_of("\n".join(map("   ".join, rows)), *rows)
+    assert found == [{name: [line] for name in TYPES} for line in range(40)]
+    assert len(tried[0].lead) < 10 * len(rows)
+
+
+def test_a_long_amount_is_found_where_the_table_rounded_it(lines_of):
+    text = "Land   2   123,456,789.40\nShip   3   123,456,791.20"
+    found = lines_of(text, ("Ship", "3", "123456791"), ("Land", "2", "123456789"))
+    assert [row["amount"] for row in found] == [[1], [0]]
+
+
+def test_rows_that_are_lost_may_be_on_any_line_without_a_cell(tokens_of):
+    tokens = tokens_of("Tea   3   6.00\nSmudge")
+    rows = labels(("Tea", "3", "6.00"), ("Gone", "", "7.77"), ("", "", "8.88"))
+    smudge = len(tokens) - 1, len(tokens)
+    assert group_targets(GROUP, rows, tokens).unknown == tuple((n, *smudge) for n in (0, 2, 3))

@@ -45,9 +45,9 @@ class CellPlaces:
 
 
 def _places_of_value(cell: Field, value: str, tokens: Tokens) -> list[Place]:
-    whole: list[Place] = [(span,) for span in align(cell, value, tokens)]
+    wrapped = stacks_of(tokens).exact(value) if cell.type == "text" else []
+    whole: list[Place] = [(span,) for span in align(cell, value, tokens, near=not wrapped)]
     if cell.type != "text":
         return whole
     exact = [each for each in whole if skeleton(tokens.printed(*each)) == skeleton(value)]
-    stacks = stacks_of(tokens)
-    return sorted(exact + stacks.exact(value) or whole or stacks.near(value))
+    return sorted(exact + wrapped or whole or stacks_of(tokens).near(value))

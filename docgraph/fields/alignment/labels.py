@@ -23,10 +23,13 @@ _LONGEST_IDENTIFIER = 20
 _BRACKETS = {"(": ")", "[": "]", "“": "”", "《": "》", "【": "】", "「": "」"}
 
 
-def align(field: Field, value: str, tokens: Tokens) -> list[Span]:
-    """Every occurrence of a label's value, in reading order. None of them overlap."""
+def align(field: Field, value: str, tokens: Tokens, near: bool = True) -> list[Span]:
+    """Every occurrence of a label's value, in reading order. None of them overlap.
+
+    `near` lets a text that is not there be found misspelled, which takes a slow search.
+    """
     if field.type == "text":
-        return _apart(_align_text(field, value, tokens))
+        return _apart(_align_text(field, value, tokens, near))
     if field.read_label(value) is None:
         return _apart(_index(tokens, fold).exact(fold(value)))
     if field.type == "duration":
@@ -53,14 +56,14 @@ def _index(tokens: Tokens, simplify: Callable[[str], str]) -> TextIndex:
     return TextIndex(tokens.words, simplify)
 
 
-def _align_text(field: Field, value: str, tokens: Tokens) -> list[Span]:
+def _align_text(field: Field, value: str, tokens: Tokens, near: bool) -> list[Span]:
     label, bare = fold(tidy(value)), skeleton(value)
     exact = list(_index(tokens, fold).exact(label))
     alike = [_with_punctuation(span, label, tokens) for span in _alike(bare, tokens)]
     key = field.label_key(value)
     right = [span for span in alike if field.text_key(tokens.printed(span)) == key]
     whole = [span for span in exact + right if not _cuts_a_number(span, tokens)]
-    return whole or alike or _near(label, bare, tokens)
+    return whole or alike or (_near(label, bare, tokens) if near else [])
 
 
 def _cuts_a_number(span: Span, tokens: Tokens) -> bool:

@@ -30,6 +30,8 @@ _MISSING, _SLACK = 7.0, 1.2
 _NEIGHBOURS = 4
 # The options that are tried on either side of a row's rarest value, beyond one for each equal row.
 _OPTIONS = 40
+# Past so many in all, as in a long list of like charges, rows keep only their most compact.
+_MOST_OPTIONS, _KEPT_A_ROW = 50_000, 8
 # In lines: how far a short value may be from its lead, and how far below it any other.
 _SHORT_REACH, _REACH_DOWN = 3, 15
 _BINS, _ROUNDS = 50, 3
@@ -77,7 +79,9 @@ class _Options:
 
     def __init__(self, cells: CellPlaces, kinds: dict[Kind, int]) -> None:
         self.cells, self.counts = cells, np.array(list(kinds.values()))
-        leads = [self._leads(kind, count) for kind, count in kinds.items()]
+        most = (min(len(kind[0]), 2 * _OPTIONS * min(map(len, kind))) for kind in kinds)
+        choose = self._compact_leads if sum(most) > _MOST_OPTIONS else self._leads
+        leads = [choose(kind, count) for kind, count in kinds.items()]
         self.kind = np.arange(len(kinds)).repeat(list(map(len, leads)))
         self.lead = np.concatenate(leads)
         slots, tried, first = [], [], 0
@@ -99,8 +103,18 @@ class _Options:
     def _leads(self, kind: Kind, count: int) -> np.ndarray:
         rarest, reach = min(kind, key=len), _OPTIONS + count
         if len(rarest) * reach >= len(kind[0]):
-            return np.array(kind[0])
+            return np.arange(kind[0].start, kind[0].stop)
         return np.unique(self._around(np.array(rarest), kind[0], reach))
+
+    def _compact_leads(self, kind: Kind, count: int) -> np.ndarray:
+        leads, lines = self._leads(kind, count), self.cells.line
+        if not kind[1:]:
+            return leads
+        apart = sum(
+            np.log1p(abs(lines[self._around(leads, places, 1)] - lines[leads, None]).min(1))
+            for places in kind[1:]
+        )
+        return np.sort(leads[np.argsort(apart, kind="stable")[: _KEPT_A_ROW * count]])
 
     def _weigh(self) -> None:
         """Set the costs of places and options. Each round learns from the last where cells go."""

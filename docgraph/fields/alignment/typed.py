@@ -1,5 +1,6 @@
 """Aligning dates, amounts and durations by value, however the page writes them."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
@@ -43,6 +44,11 @@ def _numbers(tokens: Tokens) -> dict[Decimal, list[Stretch]]:
         for value in values:
             numbers[value].append((start, stop))
     return dict(numbers)
+
+
+@lru_cache(maxsize=2)
+def _sorted_numbers(tokens: Tokens) -> list[Decimal]:
+    return sorted(_numbers(tokens))
 
 
 @lru_cache(maxsize=8)
@@ -131,7 +137,10 @@ def _amounts(field: Field, label: str, tokens: Tokens) -> Iterator[InContext]:
     wanted = {abs(Decimal(value)) for value in field.label_readings(label).values()}
     numbers = _numbers(tokens)
     for rounded in list(filter(_may_be_rounded, wanted)):
-        wanted |= {value for value in numbers if _rounds_to(value, rounded)}
+        values, half = _sorted_numbers(tokens), _half_step(rounded)
+        wanted.update(
+            values[bisect_left(values, rounded - half) : bisect_right(values, rounded + half)]
+        )
     for number in sorted({each for value in wanted for each in numbers.get(value, ())}):
         for span in _spans(_forms(clues, number, form), tokens):
             read = read_value(field, tokens, span)
@@ -156,7 +165,9 @@ def _forms(clues: Clues, number: Stretch, label: Amount) -> list[Stretch]:
 def _is_nearly(read: InContext, label: Decimal) -> bool:
     """Whether it is the label but for a sign that the table left out, or for rounding."""
     value = Decimal(read.key)
-    return value == -label < 0 or (_may_be_rounded(label) and _rounds_to(value, label))
+    return value == -label < 0 or (
+        _may_be_rounded(label) and abs(value - label) <= _half_step(label)
+    )
 
 
 def _may_be_rounded(label: Decimal) -> bool:
@@ -164,8 +175,8 @@ def _may_be_rounded(label: Decimal) -> bool:
     return len(label.normalize().as_tuple().digits) >= _LEAST_ROUNDED_DIGITS
 
 
-def _rounds_to(value: Decimal, label: Decimal) -> bool:
-    return abs(value - label) <= Decimal("0.5").scaleb(int(label.as_tuple().exponent))
+def _half_step(label: Decimal) -> Decimal:
+    return Decimal("0.5").scaleb(int(label.as_tuple().exponent))
 
 
 def _is_doubtful(field: Field, label: str, tokens: Tokens, read: InContext) -> bool:
