@@ -118,7 +118,7 @@ class Judge(BaseModel):
     calibration: Regression = PRIOR_CALIBRATION
     # The chance that no value was missed.
     absence: Regression = PRIOR_ABSENCE
-    # By field, how many labelled documents lack it.
+    # By field or group, how many labelled documents lack it.
     absences: dict[str, int] = {}
     # By field, the hashed phrases that only documents with a value have.
     captions: dict[str, list[int]] = {}
@@ -140,16 +140,26 @@ class Judge(BaseModel):
         fields = {
             each.name: self._answer(each, found[each.name], printed) for each in schema.fields
         }
-        groups = {name: self.rows.answer(name, table) for name, table in findings.tables.items()}
+        groups = {name: self._rows_answer(name, table) for name, table in findings.tables.items()}
         values = {
             name: [each.candidate.read.value for each in answer.values]
             for name, answer in fields.items()
         }
         rows = {name: table.figures for name, table in findings.tables.items()}
+        answers = Answers(fields, groups)
         for outcome in check_fields(schema, values) + check_rows(schema, rows, values):
-            for name in outcome.rule.fields if outcome.objects else ():
-                fields[name].objections.append(outcome.reason())
-        return Answers(fields, groups)
+            owners = outcome.rule.fields or [group for group, _ in outcome.rule.columns]
+            for name in owners if outcome.objects else ():
+                answers.every[name].objections.append(outcome.reason())
+        return answers
+
+    def _rows_answer(self, name: str, table: Table) -> RowsAnswer:
+        answer = self.rows.answer(name, table)
+        if answer.values:
+            return answer
+        # With no row, no heading is strange and no sum is broken, so nothing else shows a miss.
+        usual = _chance_of_absence(self.absences.get(name, 0))
+        return answer._replace(complete=min(answer.complete, usual))
 
     def _answer(self, field: Field, finding: Finding, printed: Callable[[], set[int]]) -> Answer:
         values = [
@@ -168,7 +178,7 @@ class Judge(BaseModel):
             captions, seen = self.captions.get(field.name), self.absences.get(field.name, 0)
             if captions and not printed().isdisjoint(captions):
                 seen = 0
-            complete = min(complete or 0, round((seen + 0.25) / (seen + 1), 4))
+            complete = min(complete or 0, _chance_of_absence(seen))
         rival = finding.rival if finding.next_odds >= self.rival_odds.get(field.name, 0) else None
         return Answer(values, complete, list(_objections(field, given, rival)))
 
@@ -196,6 +206,11 @@ class Judge(BaseModel):
         if answer.complete is not None and answer.complete < LEAST_IN_RECORD:
             message = f"There may be another {name}." if answer.values else f"No {name} was found."
             yield Reason(code="missing", field=name, message=message)
+
+
+def _chance_of_absence(seen: int) -> float:
+    """The most that it can be, if so many labelled documents lack the field or the rows."""
+    return round((seen + 0.25) / (seen + 1), 4)
 
 
 def _objections(field: Field, given: list[Candidate], rival: Candidate | None) -> Iterator[Reason]:

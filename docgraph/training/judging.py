@@ -118,6 +118,10 @@ def fit_judge(
         absences={
             field.name: sum(item.example.values.get(field.name) == () for item in labelled)
             for field in schema.fields
+        }
+        | {
+            group.name: sum(item.example.rows.get(group.name) == () for item in labelled)
+            for group in schema.groups
         },
         known_values=known_values(schema, labelled),
         captions=_captions(schema, labelled),
@@ -247,7 +251,9 @@ def _rated_document(judge: Judge, schema: Schema, trial: Trial) -> Rated:
     item, findings = trial
     answers = judge.answers(schema, findings, item.tokens)
     doubted = document_reasons(item.reading.document, judge.familiarity) or answers.objections
-    # A doubted document ranks last. It still shows that its way of reading was tried.
-    if doubted or not answers.every.keys() & {*item.example.values, *item.example.rows}:
+    labelled = answers.every.keys() & {*item.example.values, *item.example.rows}
+    # A doubted document ranks last, as does one whose rows may be wrong for all that its labels
+    # say. It still shows that its way of reading was tried.
+    if doubted or not labelled or answers.groups.keys() - labelled:
         return Rated(0, False, not item.scored)
     return Rated(answers.confidence, all_right(schema, item, answers), not item.scored)
