@@ -60,19 +60,22 @@ def choose_rows(
         _chosen(schema, group, each, tokens)._replace(in_line=columns.agreement(each.best))
         for each in proposals
     ]
-    rules = [each for each in schema.rules if any(own == group.name for own, _ in each.columns)]
-    summed = {key for rule in rules for key in rule.columns if key[0] == group.name}
+    # Another group's rows are not at hand, and would count as none.
+    rules = [each for each in schema.rules if {own for own, _ in each.columns} == {group.name}]
+    own_sums = schema.model_copy(update={"rules": tuple(rules)})
+    summed = {key for rule in rules for key in rule.columns}
     changes = _changes(proposals, rows, {cell for _, cell in summed})
     doubtful = nsmallest(_CHANGES_TRIED, changes, lambda each: each.cost)
     strays = {at: row._replace(given=False) for at, row in enumerate(rows) if row.in_line < _STRAY}
     # The rows that no try changes are added up once.
     unsure = {at: rows[at] for at in (*strays, *(each.number for each in doubtful))}
     sure = [figures_of(row.cells) for at, row in enumerate(rows) if row.given and at not in unsure]
-    rest = {cell: total for (_, cell), total in column_sums(summed, {group.name: sure}).items()}
+    totals = column_sums(summed, {group.name: sure})
+    rest: Figures = {key[1]: total for key, total in totals.items()}
 
     def sums(changed: Mapping[int, ChosenRow]) -> list[Outcome]:
         table = [figures_of(row.cells) for row in {**unsure, **changed}.values() if row.given]
-        return check_rows(schema, {group.name: [rest, *table] if rest else table}, values)
+        return check_rows(own_sums, {group.name: [rest, *table] if rest else table}, values)
 
     outcomes = sums({})
     if all(each.held for each in outcomes):

@@ -20,9 +20,12 @@ def shape_of(filled: Iterable[object]) -> str:
 
 def usual_shapes(group: Group) -> list[str]:
     rows = sum(group.shapes.values())
-    return [
+    usual = [
         shape for shape, n in group.shapes.items() if n >= _USUAL * rows >= _USUAL * _LEAST_ROWS
     ]
+    # A cell that few rows have, such as a discount, would otherwise always be emptied.
+    rare = [at for at, marks in enumerate(zip(*usual, strict=True)) if "1" not in marks]
+    return usual + [shape for shape in group.shapes if any(shape[at] == "1" for at in rare)]
 
 
 def in_usual_shape(proposal: Proposal, shapes: list[str]) -> Proposal:

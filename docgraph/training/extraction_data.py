@@ -212,9 +212,8 @@ class ExtractionData(ExtractionSet, DocumentData[ExtractionItem]):
             for group, targets in item.labelled_groups(self.schema):
                 rows.add(group, item.example.rows[group.name], targets.found)
         cells = rows.table(self.schema.groups)
-        width = max(
-            map(len, [*(each.name for each in self.schema.fields), *(at[0] for at in cells)])
-        )
+        names = [*(each.name for each in self.schema.fields), *(at[0] for at in cells)]
+        width = max(map(len, names), default=0)
         lines = [f"Fields, from {len(self.items['train'])} training documents:"]
         for field in self.schema.fields:
             kind = f"{field.type}, repeats" if field.repeats else field.type

@@ -17,7 +17,7 @@ GROUP = Group(name="lines", cells=(Field(name="name"), Field(name="amount", type
 TOTAL = Field(name="total", type="amount")
 
 
-def given(lines, names, amounts, leads, total=None):
+def given(lines, names, amounts, leads, total=None, terms=(), shapes=None):
     """`leads` has the log odds of some amounts. With a total, rows are known to add up to it."""
     tokens = Tokens(reading_of(page_of_lines(*lines)).document)
     emissions = np.full((3, len(tokens), 5), -12.0, np.float32)
@@ -35,12 +35,12 @@ def given(lines, names, amounts, leads, total=None):
     marks = find_marks(
         Scored(emissions, np.zeros((len(tokens), 1)), *windows(len(tokens))), range(3)
     )
-    rule = Rule(
-        terms=(Term(names=("amount",), summed_over="lines"),), results=(Term(names=("total",)),)
-    )
+    terms = Term(names=("amount",), summed_over="lines"), *terms
+    rule = Rule(terms=terms, results=(Term(names=("total",)),))
     schema = Schema(fields=(TOTAL,), groups=(GROUP,), rules=(rule,) if total else ())
     proposals = propose_rows(GROUP, 0, marks, tokens, None)
-    rows, _ = choose_rows(schema, GROUP, proposals, {"total": [total]}, tokens)
+    group = GROUP.model_copy(update={"shapes": shapes or {}})
+    rows, _ = choose_rows(schema, group, proposals, {"total": [total]}, tokens)
     return [tuple(figures_of(row.cells).values()) for row in rows if row.given]
 
 
@@ -69,3 +69,15 @@ def test_a_sum_may_settle_several_rows_at_once():
     lines = list(map(" ".join, zip(names, amounts, strict=True)))
     leads = dict(zip(amounts, (8, 1, 1), strict=True))
     assert given(lines, names, amounts, leads, "3.00") == [("Tea", "3.00")]
+
+
+def test_a_sum_with_another_group_changes_no_row():
+    fees = Term(names=("fee",), summed_over="fees", optional=True)
+    lines, leads = ["Tea 3.00", "Bun 4.00"], {"3.00": 8, "4.00": -1}
+    rows = given(lines, ["Tea", "Bun"], ["3.00", "4.00"], leads, "7.00", [fees])
+    assert rows == [("Tea", "3.00")]
+
+
+def test_a_cell_that_few_labelled_rows_have_is_still_given():
+    rows = given(["Tea 3.00"], ["Tea"], ["3.00"], {"3.00": 8}, shapes={"01": 2000, "11": 15})
+    assert rows == [("Tea", "3.00")]

@@ -1,11 +1,14 @@
 import random
 
+from docgraph.fields.schema import Field, Group
 from docgraph.fields.text import fold
+from docgraph.fields.tokens import Tokens
 from docgraph.samples.varied.generate import generate
 from docgraph.samples.varied.schema import SCHEMA
 from docgraph.training.relaying.layout import relaid
 from docgraph.training.relaying.material import table_material
 from docgraph.training.row_targets import group_targets
+from tests.drawing import page_of_lines, reading_of
 
 
 def test_a_table_that_is_laid_out_anew_keeps_its_rows():
@@ -39,3 +42,11 @@ def test_a_table_that_is_laid_out_anew_keeps_its_rows():
                 ]
     assert sum(alike) > 0.8 * len(alike)
     assert tables > 10 and len(layouts) == 5 * tables
+
+
+def test_a_code_that_looks_like_a_sum_is_given_no_price():
+    group = Group(name="lines", cells=(Field(name="clause"), Field(name="count", type="amount")))
+    tokens = Tokens(reading_of(page_of_lines("1.2.10 for 25")).document)
+    targets = group_targets(group, [{"clause": "1.2.10", "count": "25"}], tokens)
+    material = table_material(group, targets, tokens)
+    assert "1.2.10" in relaid(group, material, random.Random(0))[0].text

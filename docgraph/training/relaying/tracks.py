@@ -76,11 +76,13 @@ def _decoys(
         made.append((1.0, [max(dates[0].texts)] * len(rows)))
     sums = [each for each in columns if _kind(group, each) == "sum"]
     counts = [c for c in columns if c.cell is not None and all(map(str.isdecimal, c.texts))]
-    if len(sums) == 1 and sums[0].cell is not None and counts:
-        values = map(group.cells[sums[0].cell].read, sums[0].texts)
+    field = group.cells[sums[0].cell] if len(sums) == 1 and sums[0].cell is not None else None
+    # A code such as 1.2.10 is printed as a sum is.
+    if field and field.type == "amount" and counts:
+        values = map(field.read, sums[0].texts)
         pairs = zip(values, counts[0].texts, strict=True)
         prices = [Decimal(value or 0) / max(int(count), 1) for value, count in pairs]
-        texts = [written(group.cells[sums[0].cell], round(price, 2)) for price in prices]
+        texts = [written(field, round(price, 2)) for price in prices]
         made += [(sums[0].left - 0.05, texts)] * 2
     chosen = {left: texts for left, texts in made if chance.random() < 0.25}
     return [Column(None, left, left, 0, texts) for left, texts in chosen.items()]
