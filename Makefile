@@ -50,6 +50,7 @@ bench: .venv/installed-dev
 	PATH="$(CURDIR)/$(BIN):$$PATH" python benchmarks/speed.py $(if $(SROIE),--sroie "$(SROIE)") \
 		$(if $(PAGES),--pages "$(PAGES)") $(if $(PDFS),--pdfs "$(PDFS)") \
 		$(if $(EXTRACTOR),--extractor "$(EXTRACTOR)") $(if $(CLASSIFIER),--classifier "$(CLASSIFIER)") \
+		$(if $(INVOICES),--invoices "$(INVOICES)") $(if $(ROWS),--rows "$(ROWS)") \
 		$(if $(ONLY),--only $(ONLY)) $(if $(QUICK),--quick)
 
 # Pins the newest versions that pyproject.toml allows. torch chooses its own CUDA libraries.

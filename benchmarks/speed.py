@@ -25,6 +25,7 @@ from docgraph.reading.pool import usable_cores
 PARTS = {
     **dict.fromkeys(["read", "predict", "check", "report", "export", "fit"], "features"),
     **dict.fromkeys(["start", "cores", "growth", "memory", "decoding"], "scaling"),
+    "rows": "line_items",
     "busy_server": "serving",
     **dict.fromkeys(["words", "classes", "steps"], "peers"),
     **dict.fromkeys(["training", "contention", "ocr", "install"], "scripts"),
@@ -39,6 +40,8 @@ def parser() -> argparse.ArgumentParser:
     add("--pages", type=Path, help="scanned pages, in a folder a class under test/")
     add("--pdfs", type=Path, help="PDFs with a text layer")
     add("--extractor", type=Path, help="a default extractor's model folder")
+    add("--invoices", type=Path, help="invoices labelled with rows, in train/ and test/")
+    add("--rows", type=Path, help="the model folder of a default extractor of those rows")
     add("--classifier", type=Path, help="a default classifier's model folder")
     add("--runs", type=Path, default=Path("runs/bench"), help="keeps the models that are fitted")
     add("--only", nargs="+", choices=PARTS, default=list(PARTS), metavar="NAME", help="%(choices)s")

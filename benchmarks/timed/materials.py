@@ -11,6 +11,7 @@ from processes import command
 
 from docgraph.reading.files import find_documents
 from docgraph.samples.contracts import write_contracts
+from docgraph.samples.invoices import write_invoices
 from docgraph.samples.pages import write_pages
 from docgraph.samples.scans import scan
 
@@ -24,7 +25,9 @@ class Materials:
     sroie: Path | None
     pages: Path | None
     pdfs: Path | None
+    invoices: Path | None
     extractor: Path | None
+    rows: Path | None
     classifier: Path | None
     runs: Path
     quick: bool
@@ -75,6 +78,18 @@ class Materials:
             return self.extractor
         root = self.contracts(self.size(80, 8), seed=0)
         return self.fitted("extractor", root, "--config=kie_contract.yaml")
+
+    def invoice_folder(self) -> Path:
+        if self.invoices:
+            return self.invoices
+        count = self.size(120, 8)
+        if not (folder := self.runs / f"invoices-{count}").exists():
+            write_invoices(folder, count, _SEED, scans=0)
+        return folder
+
+    def rows_folder(self) -> Path:
+        settings = "--config=kie.yaml", "--data.held_out=0"
+        return self.rows or self.fitted("rows", self.invoice_folder(), *settings)
 
     def classifier_folder(self) -> Path:
         if self.classifier:

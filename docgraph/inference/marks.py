@@ -14,9 +14,9 @@ from docgraph.inference.spans import BEGIN, INSIDE, OUTSIDE, SINGLE, TAGS, Windo
 # A token that is less likely to start a cell is not considered.
 LEAST_CHANCE = 0.004
 # The most tokens in one piece of a cell, and how many of its likeliest ends are kept.
-LONGEST, ENDS = 256, 3
+LONGEST, ENDS = 2048, 3
 # Only so many marks have their ends sought at once, which bounds the memory.
-_AT_A_TIME = 4096
+_AT_A_TIME = 256
 
 
 class Scored(NamedTuple):
@@ -82,8 +82,10 @@ def _ends(chances: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarr
         between[at] = (outside[at] + single[at]) * between[at + 1] + begin[at] * within
         within = goes_on[at] * within + ends[at] * between[at + 1]
     goes_on[0], ends[0] = begin[0], single[0]
-    ends[1:] *= goes_on.cumprod(0)[:-1]
+    reached = goes_on.cumprod(0)
+    ends[1:] *= reached[:-1]
     ends = (ends * between[1:]).T.clip(min=1e-300) * exists
     best = np.argsort(-ends, kind="stable")[:, :ENDS]
-    shares = np.take_along_axis(ends / ends.sum(1, keepdims=True), best, 1)
+    # A piece that runs past the longest has no likely end, and so asks for review.
+    shares = np.take_along_axis(ends / (ends.sum(1) + reached[-1])[:, None], best, 1)
     return np.minimum(starts[:, None] + best + 1, len(chances)), shares

@@ -21,7 +21,8 @@ _LEAST_LEAD, _LEAST_READING, _LEAST_ONLY_READING = 0.03, 0.02, 0.002
 # Two leads on a line that share a cell are one row, unless both are surer than this.
 _SURE_LEAD = 0.95
 _SURE_CUT = 0.9
-_MOST_PIECES = 40
+# A cell of more is cut, and so has no chance of being right.
+_MOST_PIECES = 200
 _QUESTIONS_AT_A_TIME = 2048
 
 
@@ -168,7 +169,7 @@ class _Column:
             text = self._tokens.printed_in_turn(pieces)
             value = self._cell.read(text)
             read = InContext(pieces[0], text, value, self._cell.key(value, text))
-        return Cell(read, tuple(pieces), 1.0, start, extent)
+        return Cell(read, tuple(pieces), 1.0, start, extent * (len(pieces) < _MOST_PIECES))
 
     def _widened(self, start: int, stop: int, share: float) -> Span:
         """To whole words, if the cell has them, unless the network is sure that it has not."""

@@ -6,7 +6,7 @@ import pytest
 from docgraph.fields.rules.rule import Rule, Term
 from docgraph.fields.schema import Field, Group, Schema
 from docgraph.fields.tokens import Tokens
-from docgraph.inference.marks import Scored, find_marks
+from docgraph.inference.marks import LONGEST, Scored, find_marks
 from docgraph.inference.row_choice import choose_rows, figures_of
 from docgraph.inference.rows import propose_rows
 from docgraph.inference.spans import BEGIN, END, INSIDE, OUTSIDE, SINGLE, windows
@@ -81,3 +81,11 @@ def test_a_sum_with_another_group_changes_no_row():
 def test_a_cell_that_few_labelled_rows_have_is_still_given():
     rows = given(["Tea 3.00"], ["Tea"], ["3.00"], {"3.00": 8}, shapes={"01": 2000, "11": 15})
     assert rows == [("Tea", "3.00")]
+
+
+@pytest.mark.parametrize(("length", "likely"), [(LONGEST - 5, True), (LONGEST + 5, False)])
+def test_a_piece_past_the_longest_has_no_likely_end(length, likely):
+    emissions = np.full((1, length + 9, 5), -20.0, np.float32)
+    emissions[0, range(length + 9), [BEGIN, *[INSIDE] * (length - 2), END, *[OUTSIDE] * 9]] = 0
+    [marks] = find_marks(Scored(emissions, np.zeros((length + 9, 1)), *windows(length + 9)), [0])
+    assert (marks.stop_chances[0, 0] > 0.9) == (marks.stops[0, 0] == length) == likely

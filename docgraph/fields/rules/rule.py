@@ -70,7 +70,7 @@ class Rule(BaseModel):
     # Of the training labels that it could be tested on.
     held: int = 0
     tested: int = 0
-    # Only a strict rule chooses values or asks for review. Any other is just evidence.
+    # Only a strict rule chooses values or asks for review. Any sum may settle doubtful rows.
     strict: bool = False
 
     @cached_property
