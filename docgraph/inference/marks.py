@@ -14,7 +14,7 @@ from docgraph.inference.spans import BEGIN, INSIDE, OUTSIDE, SINGLE, TAGS, Windo
 # A token that is less likely to start a cell is not considered.
 LEAST_CHANCE = 0.004
 # The most tokens in one piece of a cell, and how many of its likeliest ends are kept.
-LONGEST, ENDS = 2048, 3
+LONGEST, ENDS = 2048, 6
 # Only so many marks have their ends sought at once, which bounds the memory.
 _AT_A_TIME = 256
 

@@ -12,6 +12,7 @@ from docgraph.fields.schema import Field, Group
 from docgraph.fields.tokens import Span, Tokens
 from docgraph.inference.links import CHOICES, Questions, Starts, ask, link_kind
 from docgraph.inference.marks import Marks
+from docgraph.inference.text_edges import with_ends_at_edges
 
 # Takes the linker's inputs by name, and gives its scores.
 Link = Callable[[dict[str, np.ndarray]], np.ndarray]
@@ -82,6 +83,7 @@ def propose_rows(
     columns = []
     for number, (cell, own) in enumerate(zip(group.cells, cell_marks, strict=True)):
         wraps = cell.type == "text" and len(own.tokens)
+        own = with_ends_at_edges(own, places_of(tokens), tokens.segments) if wraps else own
         sequels = replies(number, True, own, np.arange(len(own.tokens))) if wraps else None
         column, linked = (
             _Column(cell, own, sequels, tokens, cell.name in group.in_whole_words),
