@@ -22,6 +22,8 @@ class Places(NamedTuple):
     height: np.ndarray
     # Whether a space, or the start of a segment, comes before it.
     starts_word: np.ndarray
+    # Its left edge on the page, which a table keeps from page to page.
+    page_left: np.ndarray
 
 
 @once_a_document
@@ -36,14 +38,16 @@ def places_of(tokens: Tokens) -> Places:
     np.maximum.at(high, page, right)
     own, offsets, sides = tokens.segments, *_word_sides(segments)
     origin, width = low[page[own]], np.maximum(high - low, _TINY)[page[own]]
+    page_left = np.interp(tokens.starts, offsets, sides)
     return Places(
         page[own],
         lines[own],
-        (np.interp(tokens.starts, offsets, sides) - origin) / width,
+        (page_left - origin) / width,
         (np.interp(tokens.stops, offsets, sides) - origin) / width,
         top[own],
         np.maximum(bottom - top, _TINY)[own],
         tokens.starts > np.append(-1, tokens.stops[:-1]),
+        page_left,
     )
 
 

@@ -5,12 +5,12 @@ import numpy as np
 from docgraph.fields.places import Places
 from docgraph.inference.marks import Marks
 
-# Words begin at one edge if they are this near, across the page's text.
-_NEAR = 0.0015
+# Words begin at one edge if they are this near, across the page.
+_NEAR = 0.0007
 # An edge is shared by at least so many cells, and this share of them.
 _LEAST_CELLS, _LEAST_SHARE = 2.5, 0.3
 # What is left of the odds of an end past such an edge, and of one that stops short for no reason.
-_OVERRUN, _SHORT = 0.002, 0.05
+_OVERRUN, _SHORT = 1e-8, 0.05
 
 
 def with_ends_at_edges(marks: Marks, places: Places, segments: np.ndarray) -> Marks:
@@ -19,9 +19,15 @@ def with_ends_at_edges(marks: Marks, places: Places, segments: np.ndarray) -> Ma
     after = np.minimum(marks.stops, last)
     beside = (marks.stops <= last) & (places.line[after] == places.line[marks.stops - 1])
     edges = _edges(
-        places.left[after[:, 0]][beside[:, 0]], marks.chances[beside[:, 0]], marks.chances.sum()
+        places.page_left[after[:, 0]][beside[:, 0]],
+        marks.chances[beside[:, 0]],
+        marks.chances.sum(),
     )
-    at_edge = places.starts_word & _is_near(places.left, edges)
+    # A text that is too long for its column runs under the next.
+    overlaid = (np.diff(segments, prepend=-1) == 0) & (
+        places.left < np.roll(places.right, 1) - 6 * _NEAR
+    )
+    at_edge = places.starts_word & (_is_near(places.page_left, edges) | overlaid)
     crossed = np.append(0, at_edge.cumsum())
     overruns = crossed[marks.stops] > crossed[marks.tokens + 1, None]
     stops_short = beside & (segments[after] == segments[marks.stops - 1]) & ~at_edge[after]

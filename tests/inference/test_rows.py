@@ -30,6 +30,9 @@ def given(lines, names, amounts, leads, total=None, terms=(), shapes=None):
         for start, stop in map(span, texts):
             tags = [BEGIN, *[INSIDE] * (stop - start - 2), END] if stop - start > 1 else [SINGLE]
             own[range(start, stop), tags] = 6
+    for start, stop in map(span, names):
+        # A name may also be its first word alone.
+        emissions[0, start, SINGLE] = 6 if stop - start == 1 else 2
     for text, odds in leads.items():
         emissions[2, span(text).start, SINGLE] = odds
     marks = find_marks(
@@ -89,3 +92,13 @@ def test_a_piece_past_the_longest_has_no_likely_end(length, likely):
     emissions[0, range(length + 9), [BEGIN, *[INSIDE] * (length - 2), END, *[OUTSIDE] * 9]] = 0
     [marks] = find_marks(Scored(emissions, np.zeros((length + 9, 1)), *windows(length + 9)), [0])
     assert (marks.stop_chances[0, 0] > 0.9) == (marks.stops[0, 0] == length) == likely
+
+
+def test_a_text_ends_where_the_other_rows_show_the_next_column_to_begin():
+    """All names are as long, so that the next word stands at one edge."""
+    lines = [
+        f"{name} 7a {number}.00" for number, name in enumerate(["Tea", "Bun", "Jam", "Egg"], 1)
+    ]
+    amounts = [line.split()[-1] for line in lines]
+    rows = given(lines, ["Tea", "Bun", "Jam", "Egg 7a"], amounts, dict.fromkeys(amounts, 8))
+    assert [name for name, _ in rows] == ["Tea", "Bun", "Jam", "Egg"]
