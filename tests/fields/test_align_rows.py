@@ -120,3 +120,16 @@ def test_rows_that_are_lost_may_be_on_any_line_without_a_cell(tokens_of):
     rows = labels(("Tea", "3", "6.00"), ("Gone", "", "7.77"), ("", "", "8.88"))
     smudge = len(tokens) - 1, len(tokens)
     assert group_targets(GROUP, rows, tokens).unknown == tuple((n, *smudge) for n in (0, 2, 3))
+
+
+def test_a_slight_preference_for_a_line_does_not_rule_out_the_other(tokens_of):
+    """Each order is delivered once, but for the last, which shows that deliveries are the rows."""
+    orders = [(f"Tea {name}", "2", f"{n}.00") for n, name in enumerate("ABCDEFGHIJKL", 3)]
+    lines = [
+        f"{name}   2   {sum_}\nSent {name}      2                     {sum_}"
+        for name, _, sum_ in orders
+    ]
+    tokens = tokens_of("\n".join([*lines, lines[-1].partition("\n")[2]]))
+    line = places_of(tokens).line
+    first, *_ = align_rows(GROUP, labels(*orders, orders[-1]), tokens)
+    assert {line[place[0].start] for place in first["amount"]} == {0, 1}

@@ -161,7 +161,8 @@ class _Options:
         """About how many rows have each place that is tried."""
         totals, least = self._totals(), np.full(len(self.counts), np.inf)
         np.minimum.at(least, self.kind, totals)
-        odds = np.exp(least[self.kind] - totals)
+        # Near ties count as ties, or a slight preference would teach itself to be a strong one.
+        odds = np.exp(np.minimum(least[self.kind] - totals + _SLACK, 0))
         options = np.minimum(odds * (self.counts / np.bincount(self.kind, odds))[self.kind], 1)
         places = np.exp(-self.costs)
         places /= places.sum(1, keepdims=True) + np.exp(-_MISSING)

@@ -45,6 +45,9 @@ def table_material(group: Group, targets: GroupTargets, tokens: Tokens) -> Mater
     if targets.unknown or not any(row.lead and len(row.lead) == 1 for row in rows):
         return None
     at = places_of(tokens)
+    # Where either of two lines may be the row, the other would be taught as none.
+    if any(len({at.line[place[0].start] for place in row.lead or ()}) > 1 for row in rows):
+        return None
     rows = tuple(sorted(rows, key=_lead))
     lines = [int(at.line[_lead(row)]) for row in rows]
     labelled = np.zeros(len(tokens), bool)
