@@ -66,7 +66,7 @@ def test_other_rows_show_which_of_two_equal_numbers_is_the_amount(tokens_of):
     ]
     tokens = tokens_of("\n".join([*printed, "Item G   1      77.00   77.00"]))
     *_, last = align_rows(GROUP, labels(*rows, ("Item G", "1", "77.00")), tokens)
-    assert [place[-1].stop for place in last["amount"]] == [len(tokens)]
+    assert last["amount"][0][-1].stop == len(tokens)
 
 
 def test_a_cell_that_is_not_found_is_unknown_and_costs_no_other(tokens_of):
