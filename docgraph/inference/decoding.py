@@ -1,7 +1,6 @@
 """From a network's scores to each field's candidate values."""
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,22 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from docgraph.fields.in_context import InContext, read_value
+from docgraph.fields.in_context import InContext
 from docgraph.fields.schema import Field, Schema
-from docgraph.fields.text import skeleton
 from docgraph.fields.tokens import Span, Tokens
+from docgraph.inference.sifting import worthwhile_readings
 from docgraph.inference.spans import Chain, Shortlist, Window, WindowScores
 
 # Below these log odds against "no value", no calibration makes a value worth giving.
 LEAST_ODDS = -6.0
 # What stands for the log odds of a value that is nowhere in sight.
 NO_ODDS = -20.0
-# Reading takes most of the time, so a span is not read if it is this far, in log odds, below a
-# better reading of its place, or below a rival.
-_OUTCLASSED, _BELOW_RIVAL = 4.0, 1.5
 # Each takes 7 MB in a full window.
 _FIELDS_AT_A_TIME = 8
-_DIGITS = re.compile("[0-9]+")
 
 
 @dataclass(frozen=True)
@@ -88,27 +83,7 @@ def _pool(each: Field, tokens: Tokens, scored: dict[Span, float]) -> list[_Pool]
     """Add up the odds of spans that give the same value."""
     pools: dict[str, _Pool] = {}
     places: set[Span] = set()
-    # By token, the score of the best readable span over it.
-    best_over: dict[int, float] = {}
-    floor, numbers = -math.inf, set[tuple[str, ...]]()
-    for span, score in sorted(scored.items(), key=lambda pair: -pair[1]):
-        text = tokens.printed(span)
-        if score < floor and not _may_repeat(each, next(iter(pools)), text):
-            continue
-        # Another form of a number that was read, as with its currency, is one more vote for it.
-        number = tuple(_DIGITS.findall(text)) if each.type != "text" else ()
-        over = (best_over.get(token, score) for token in range(*span))
-        if number not in numbers and max(over) > score + _OUTCLASSED:
-            continue
-        read = read_value(each, tokens, span)
-        if number and read.value and read.span == span:
-            numbers.add(number)
-        elsewhere = best_over and best_over.keys().isdisjoint(range(*read.span))
-        if elsewhere and (read.value or score < 0) and read.key not in pools and not each.repeats:
-            # With its best value and a rival, a field of one value needs little else.
-            floor = max(floor, score - _BELOW_RIVAL)
-        for token in range(*read.span) if read.value else ():
-            best_over.setdefault(token, score)
+    for span, read in worthwhile_readings(each, tokens, scored):
         # A piece of a number stands for the whole, but is no second vote for it.
         if read.span in places and read.span != span:
             continue
@@ -119,16 +94,6 @@ def _pool(each: Field, tokens: Tokens, scored: dict[Span, float]) -> list[_Pool]
     for pool in pools.values():
         pool.score = _log_sum([scored[span] for span in pool.spans])
     return sorted(pools.values(), key=lambda pool: pool.score, reverse=True)
-
-
-def _may_repeat(each: Field, key: str, text: str) -> bool:
-    """Whether a text may be another occurrence of a value, without reading it."""
-    numbers, wanted = _DIGITS.findall(text), _DIGITS.findall(key)
-    if each.type == "text" or not numbers:
-        return skeleton(text) == skeleton(key) or not (numbers or text.isascii())
-    if each.type == "amount":
-        return "".join(numbers).strip("0") == "".join(wanted).strip("0")
-    return len(text) > 4 and all("".join(wanted).count(part.lstrip("0")) for part in numbers)
 
 
 def _candidates(each: Field, tokens: Tokens, shortlist: Shortlist) -> Decoded:

@@ -2,8 +2,7 @@
 
 import logging
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 from random import Random
@@ -17,47 +16,20 @@ from docgraph.fields.places import places_of
 from docgraph.fields.rules.learn import describe_rules
 from docgraph.fields.schema import Group, RowLabels, Schema
 from docgraph.fields.tokens import Tokens
-from docgraph.graphs.line_graph import LineGraph, LineGraphBuilder
+from docgraph.graphs.line_graph import LineGraphBuilder
 from docgraph.inference.model import Reading
-from docgraph.storage.shelf import Kept, Shelf, held, spread
-from docgraph.training.batches import Item
+from docgraph.storage.shelf import Kept, Shelf, spread
 from docgraph.training.data import DocumentData
-from docgraph.training.relaying.layout import relaid
+from docgraph.training.extraction_item import ExtractionItem
 from docgraph.training.relaying.material import Material, table_material
 from docgraph.training.row_habits import with_habits
-from docgraph.training.row_targets import GroupTargets, RowKey, RowTargets, group_targets
+from docgraph.training.row_targets import RowTargets, group_targets
 from docgraph.training.run_folder import content_name
-from docgraph.training.targets import Targets, find_targets
+from docgraph.training.targets import find_targets
 
 log = logging.getLogger(__name__)
 
 _MOST_FOLDS = 3
-
-
-@dataclass(frozen=True)
-class ExtractionItem(Item):
-    kept_tokens: Kept[Tokens]
-    targets: Targets
-    # None if the schema has no groups.
-    kept_rows: Kept[RowTargets] | None = None
-    # Of a training document: by the number of their group, the tables that can be laid out anew.
-    tables: Kept[dict[int, Material]] | None = None
-
-    @property
-    def rows(self) -> RowTargets:
-        assert self.kept_rows is not None
-        return self.kept_rows.get()
-
-    def labelled_groups(self, schema: Schema) -> list[tuple[Group, GroupTargets]]:
-        pairs = zip(schema.groups, self.rows.groups if schema.groups else (), strict=True)
-        return [(group, targets) for group, targets in pairs if targets]
-
-    def row_keys(self, schema: Schema) -> dict[str, Sequence[RowKey]]:
-        return {group.name: targets.keys for group, targets in self.labelled_groups(schema)}
-
-    @property
-    def tokens(self) -> Tokens:
-        return self.kept_tokens.get()
 
 
 class ExtractionData(ExtractionSet, DocumentData[ExtractionItem]):
@@ -130,21 +102,7 @@ class ExtractionData(ExtractionSet, DocumentData[ExtractionItem]):
             return items
         chance = Random(int(torch.randint(1 << 30, ())))
         chosen = chance.choices(sources, k=self.relaid_tables)
-        return items + [self._relaid(item, chance) for item in chosen]
-
-    def _relaid(self, item: ExtractionItem, chance: Random) -> ExtractionItem:
-        assert item.tables is not None
-        number, material = chance.choice(list(item.tables.get().items()))
-        tokens, targets = relaid(self.schema.groups[number], material, chance)
-        groups = tuple(targets if at == number else None for at in range(len(self.schema.groups)))
-        return replace(
-            item,
-            kept_graph=held(LineGraph.of(self.builder.arrays(tokens.document, tokens))),
-            size=len(tokens),
-            kept_tokens=held(tokens),
-            targets=Targets((False,) * len(self.schema.fields), (), {}),
-            kept_rows=held(RowTargets(groups, places_of(tokens))),
-        )
+        return items + [item.relaid(self.schema, self.builder, chance) for item in chosen]
 
     @cached_property
     def _tables(self) -> Shelf[dict[int, Material]]:

@@ -8,7 +8,7 @@ from torch import Tensor
 from docgraph.graphs.line_graph import LineGraph
 from docgraph.nn.models import TorchExtractor
 from docgraph.nn.tagger import Tagged
-from docgraph.training.extraction_data import ExtractionItem
+from docgraph.training.extraction_item import ExtractionItem
 from docgraph.training.row_loss import rows_loss
 from docgraph.training.targets import batch_targets
 

@@ -21,7 +21,8 @@ from docgraph.nn.tagger import Tagged, TaggerSettings
 from docgraph.records import Extraction
 from docgraph.storage.shelf import Mapped
 from docgraph.training.batches import Batch, graphs_of
-from docgraph.training.extraction_data import ExtractionData, ExtractionItem
+from docgraph.training.extraction_data import ExtractionData
+from docgraph.training.extraction_item import ExtractionItem
 from docgraph.training.extraction_loss import extraction_loss
 from docgraph.training.folds import fold_trials
 from docgraph.training.judging import (

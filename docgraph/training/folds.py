@@ -11,7 +11,8 @@ from docgraph.graphs.line_graph import LineGraph
 from docgraph.inference.judgement import Judge
 from docgraph.nn.models import TorchExtractor
 from docgraph.training.batches import graphs_of, shuffled_batches
-from docgraph.training.extraction_data import ExtractionData, ExtractionItem
+from docgraph.training.extraction_data import ExtractionData
+from docgraph.training.extraction_item import ExtractionItem
 from docgraph.training.extraction_loss import extraction_loss
 from docgraph.training.judging import Trial, known_values
 from docgraph.training.optimiser import Schedule, make_optimiser

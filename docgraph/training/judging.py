@@ -24,7 +24,7 @@ from docgraph.inference.judgement import Answers, Findings, Judge
 from docgraph.inference.reasons import document_reasons
 from docgraph.inference.row_judgement import RowsAnswer
 from docgraph.storage.shelf import Mapped, spread
-from docgraph.training.extraction_data import ExtractionItem
+from docgraph.training.extraction_item import ExtractionItem
 from docgraph.training.row_judging import (
     RowVerdicts,
     fitted_row_judge,
