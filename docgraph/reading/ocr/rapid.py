@@ -28,7 +28,7 @@ class RapidOcr(OcrEngine):
         straighten: Whether to turn sideways, upside-down and skewed pages upright.
     """
 
-    revision = 5
+    revision = 6
 
     megapixels: float = 1.2
     least_confidence: float = 0.5

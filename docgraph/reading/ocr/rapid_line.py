@@ -1,6 +1,5 @@
 """Reading one line: a cheap glance at all of it, then closer looks at what is in doubt."""
 
-import statistics
 from typing import NamedTuple
 
 import cv2
@@ -11,7 +10,6 @@ from docgraph.reading.ocr.rapid_networks import STEP, sign_scores
 from docgraph.reading.ocr.rapid_signs import (
     Line,
     Mark,
-    has_cjk,
     likeliest,
     marks_from,
     paired,
@@ -37,14 +35,11 @@ _GLANCE = _Look(32, trim=0.055, blur=0.6, votes=0.5, pitch=1.15)
 _PLAIN = _Look(48, trim=0.0)
 # In signs for each height of a line's length. Even Chinese has twice as many.
 _SPARSE = 0.6
-# A second look, and a third, is taken where a sign is still less sure than this.
-_SECOND, _THIRD = 0.95, 0.7
-_SECOND_LOOK = _Look(32, trim=0.03, width=1.1, blur=0.8)
-_THIRD_LOOK = _Look(48, trim=0.0, width=0.9)
-# For Chinese and Japanese, which have more strokes, and for a line that is in doubt as a whole.
-# There a look as low as the glance would repeat its guesses.
-_TALL_SECOND_LOOK = _Look(48, trim=0.055, width=0.85, blur=1.2)
-_HARD = 0.92
+# Each is taken where a sign is still less sure than this. One as low as the glance loses values.
+_CLOSER_LOOKS = (
+    (0.95, _Look(48, trim=0.055, width=0.85, blur=1.2)),
+    (0.7, _Look(48, trim=0.0, width=0.9)),
+)
 # A closer look takes in so many marks on either side. The outermost may be cut, and don't count.
 _CONTEXT, _CUT = 5, 2
 _LEAST_CONTRAST, _MOST_WIDENING = 30, 1.8
@@ -73,9 +68,7 @@ def settle(pixels: np.ndarray, quad: np.ndarray, accents: bool, marks: list[Mark
     marks = list(marks)
     # Where a sign comes three times over, a glance may lose one and still be sure.
     doubtful = [i for i in range(1, len(marks) - 1) if _is_run(marks[i - 1 : i + 2])]
-    is_hard = statistics.fmean(mark.sureness(mark.sign) for mark in marks) < _HARD
-    second = _TALL_SECOND_LOOK if is_hard or has_cjk(marks) else _SECOND_LOOK
-    for turn, sure, look in (1, _SECOND, second), (2, _THIRD, _THIRD_LOOK):
+    for turn, (sure, look) in enumerate(_CLOSER_LOOKS, 1):
         doubtful += [i for i, mark in enumerate(marks) if mark.sureness(mark.sign) < sure]
         for start, end in reversed(_spans(sorted(doubtful), len(marks))):
             left = marks[start - 1].place if start else 0.0
