@@ -157,13 +157,13 @@ def voted(old: Mark, new: Mark, turn: int) -> Mark:
     return Mark(old.place, chances, weight, (*map(old.reading, range(turn)), new.sign))
 
 
-def has_cjk(marks: list[Mark]) -> bool:
+def _has_cjk(marks: list[Mark]) -> bool:
     return bool(_CJK_LETTER.search("".join(mark.sign for mark in marks)))
 
 
 def likeliest(marks: list[Mark]) -> Line:
     # Full-width punctuation is a misreading where the line has no Chinese or Japanese.
-    if not has_cjk(marks):
+    if not _has_cjk(marks):
         marks = [_narrowed(mark) for mark in marks]
     signs = [mark.sign for mark in marks]
     sureness: list[float] = []
