@@ -53,7 +53,7 @@ class Checksum(BaseModel):
     def is_whole(self, text: str) -> bool:
         """Whether it has a code's form and length, whatever its check digits."""
         from stdnum import iban
-        from stdnum.exceptions import InvalidChecksum, ValidationError
+        from stdnum.exceptions import InvalidChecksum
 
         if not _CODE.fullmatch(code := fold(text).upper()):
             return False
@@ -63,7 +63,8 @@ class Checksum(BaseModel):
             if check := vat_check(code[:2]):
                 return bool(check.validate(code[2:]))
             return bool(self.country and vat_check(self.country).validate(code))
-        except ValidationError as error:
+        # Working out an IBAN's check digits raises a plain one at a slash.
+        except ValueError as error:
             return isinstance(error, InvalidChecksum)
 
     def gives_way(self, text: str, other: str) -> bool:
