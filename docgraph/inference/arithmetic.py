@@ -40,10 +40,10 @@ def choose_cells(
 
 
 def check_rows(
-    schema: Schema, rows: Rows, values: Mapping[str, Sequence[str | None]]
+    rules: Iterable[Rule], rows: Rows, values: Mapping[str, Sequence[str | None]]
 ) -> list[Outcome]:
     """Whether the rows add up. `values` are those given for each field."""
-    rules = [rule for rule in schema.rules if rule.columns]
+    rules = [rule for rule in rules if rule.columns]
     return outcomes(rules, {**_figures(values), **_sums(rules, rows)})
 
 

@@ -23,7 +23,7 @@ from docgraph.inference.evidence import (
     absence_evidence,
 )
 from docgraph.inference.familiarity import Familiarity
-from docgraph.inference.reasons import document_reasons, shortfall
+from docgraph.inference.reasons import document_reasons, misreading, shortfall
 from docgraph.inference.row_evidence import Table
 from docgraph.inference.row_judgement import RowJudge, RowsAnswer
 from docgraph.records import Reason, ReasonCode
@@ -147,7 +147,7 @@ class Judge(BaseModel):
         }
         rows = {name: table.figures for name, table in findings.tables.items()}
         answers = Answers(fields, groups)
-        for outcome in check_fields(schema, values) + check_rows(schema, rows, values):
+        for outcome in check_fields(schema, values) + check_rows(schema.rules, rows, values):
             owners = outcome.rule.fields or [group for group, _ in outcome.rule.columns]
             for name in owners if outcome.objects else ():
                 answers.every[name].objections.append(outcome.reason())
@@ -215,12 +215,8 @@ def _chance_of_absence(seen: int) -> float:
 
 def _objections(field: Field, given: list[Candidate], rival: Candidate | None) -> Iterator[Reason]:
     name = field.name
-    for read in (candidate.read for candidate in given):
-        if read.value is None:
-            message = f'The {name} "{read.text}" is no {field.type}.'
-            yield Reason(code="invalid", field=name, message=message)
-        elif read.doubt:
-            yield Reason(code="ambiguous", field=name, message=read.doubt)
+    for candidate in given:
+        yield from misreading(field, candidate.read, name)
     if given and rival:
         message = f'The {name} may be "{rival.read.text}" as well as "{given[0].read.text}".'
         yield Reason(code="rival", field=name, message=message)

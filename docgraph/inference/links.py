@@ -16,8 +16,6 @@ _REACH = 6
 CHOICES = 2 * _REACH
 PAIR_WIDTH = 24
 NO_CHOICE = -1e4
-# How much of a mark's own log chance counts towards its link.
-_OWN_CHANCE = 1.0
 
 
 class Starts(NamedTuple):
@@ -69,7 +67,7 @@ def ask(places: Places, kind: int, sources: np.ndarray, cells: Starts, leads: St
     offered = numbers.clip(0, len(cells.tokens) - 1)
     target, chances = cells.tokens[offered], cells.chances[offered]
     usable = (numbers == offered) & (chances > 0)
-    priors = np.where(usable, _OWN_CHANCE * np.log(chances + 1e-9), NO_CHOICE)
+    priors = np.where(usable, np.log(chances + 1e-9), NO_CHOICE)
     pairs = np.broadcast_arrays(
         *_geometry(places, source, target), *_order(places, source, target, cells, leads)
     )
@@ -122,5 +120,5 @@ def _order(
         np.tanh(leads.on_line(places, target)) * apart,
         np.tanh(cells.on_line(places, source)) * apart,
         np.tanh(leads.on_line(places, source)),
-        np.tanh(leads.between(source, target) * (target > source)),
+        np.tanh(leads_between * (target > source)),
     ]

@@ -1,6 +1,8 @@
-"""The reasons for review that hold for a whole document, whichever model read it."""
+"""The reasons for review that models, fields and rows have in common."""
 
 from docgraph.document import Document
+from docgraph.fields.in_context import InContext
+from docgraph.fields.schema import Field
 from docgraph.inference.calibration import Promise
 from docgraph.inference.familiarity import Familiarity
 from docgraph.records import Reason
@@ -16,6 +18,16 @@ def document_reasons(document: Document, familiarity: Familiarity) -> list[Reaso
         message = "The document is unlike those that the model was trained on."
         reasons.append(Reason(code="unfamiliar", message=message))
     return reasons
+
+
+def misreading(field: Field, read: InContext, owner: str, row: int | None = None) -> list[Reason]:
+    """What is wrong with a value or a cell as it was read. `owner` is its field or its group."""
+    if read.value is None:
+        message = f'The {field.name} "{read.text}" is no {field.type}.'
+        return [Reason(code="invalid", field=owner, row=row, message=message)]
+    if read.doubt:
+        return [Reason(code="ambiguous", field=owner, row=row, message=read.doubt)]
+    return []
 
 
 def shortfall(subject: str, confidence: float, promise: Promise) -> str:

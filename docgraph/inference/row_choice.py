@@ -62,7 +62,6 @@ def choose_rows(
     ]
     # Another group's rows are not at hand, and would count as none.
     rules = [each for each in schema.rules if {own for own, _ in each.columns} == {group.name}]
-    own_sums = schema.model_copy(update={"rules": tuple(rules)})
     summed = {key for rule in rules for key in rule.columns}
     changes = _changes(proposals, rows, {cell for _, cell in summed})
     doubtful = nsmallest(_CHANGES_TRIED, changes, lambda each: each.cost)
@@ -75,7 +74,7 @@ def choose_rows(
 
     def sums(changed: Mapping[int, ChosenRow]) -> list[Outcome]:
         table = [figures_of(row.cells) for row in {**unsure, **changed}.values() if row.given]
-        return check_rows(own_sums, {group.name: [rest, *table] if rest else table}, values)
+        return check_rows(rules, {group.name: [rest, *table] if rest else table}, values)
 
     outcomes = sums({})
     if all(each.held for each in outcomes):

@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
-from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -15,6 +14,7 @@ from docgraph.fields.tokens import Tokens
 from docgraph.inference.arithmetic import PRIOR_WEIGHTS, rule_evidence
 from docgraph.inference.calibration import Evidence, Regression, squash
 from docgraph.inference.evidence import ocr_evidence, value_hash
+from docgraph.inference.reasons import misreading
 from docgraph.inference.row_choice import ChosenRow, figures_of
 from docgraph.inference.row_shapes import shape_of
 from docgraph.inference.rows import Cell
@@ -145,10 +145,7 @@ def _cell_evidence(name: str, cell: Cell, lead: float, ocr: list[float]) -> Evid
 
 
 def _objections(group: Group, number: int, row: ChosenRow) -> Iterator[Reason]:
-    reason = partial(Reason, field=group.name, row=number)
-    for name, kind in ((cell.name, cell.type) for cell in group.cells):
-        if (read := row.cells[name].read) and read.value is None:
-            yield reason(code="invalid", message=f'The {name} "{read.text}" is no {kind}.')
-        elif read and read.doubt:
-            yield reason(code="ambiguous", message=read.doubt)
+    for cell in group.cells:
+        if read := row.cells[cell.name].read:
+            yield from misreading(cell, read, group.name, number)
     yield from (each.reason(number) for each in row.outcomes if each.objects)

@@ -247,7 +247,7 @@ def test_rows_add_up_to_one_of_several_fields():
     rows = [{"amount": "2.50"}, {"price": "1"}, {"amount": "2.50"}]
 
     def checked(rows, **values):
-        return check_rows(schema, {"lines": rows}, values)
+        return check_rows(schema.rules, {"lines": rows}, values)
 
     assert checked(rows, net=["4.00"], total=["5"])[0].held
     assert checked(rows, total=["5"])[0].held
