@@ -27,6 +27,7 @@ from docgraph.reading.inputs import find_inputs
 from docgraph.reading.options import ReadOptions
 from docgraph.reading.pool import ReadingPool
 from docgraph.reading.reader import Reader
+from docgraph.reading.unpacking import read_unpacked
 from docgraph.records import Failure
 
 _ENGINES = {
@@ -55,7 +56,7 @@ def run(command: str, arguments: Sequence[str]) -> int:
     sources = find_inputs(options.paths, options.words, shard(options.shard), own_outputs())
     tally = Tally(options.paths, may_be_empty=bool(options.shard))
     with ReadingPool(_reader(options), how) as pool:
-        results = track(pool.read(sources), "Reading")
+        results = track(read_unpacked(pool, sources), "Reading")
         for record in tally.count(_record(*result) for result in results):
             print(json_line(record), flush=True)
     return tally.conclude()

@@ -44,7 +44,7 @@ def run(command: str, arguments: Sequence[str]) -> int:
             found.setdefault(os.path.abspath(source.path), source)  # noqa: PTH100 - keeps links
         if not found:
             raise ConfigError(f"There are no documents in {', '.join(options.paths)}.")
-        failures = write_report(
+        failures, files = write_report(
             predictor, list(found.values()), options.paths, options.out, options.pictures
         )
     megabytes = options.out.stat().st_size / 1e6
@@ -52,5 +52,5 @@ def run(command: str, arguments: Sequence[str]) -> int:
     if megabytes > _LARGE_MEGABYTES:
         log.warning("A browser may be slow to open it. Lower --pictures, or name fewer files.")
     if failures:
-        log.warning("%d of %d files could not be read; the report says why.", failures, len(found))
+        log.warning("%d of %d files could not be read; the report says why.", failures, files)
     return 1 if failures else 0

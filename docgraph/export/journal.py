@@ -8,6 +8,7 @@ import zlib
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain
 from os import SEEK_END, getuid
 from pathlib import Path
 from typing import BinaryIO
@@ -16,26 +17,26 @@ from filelock import FileLock, Timeout
 from pydantic import TypeAdapter
 
 from docgraph.errors import ConfigError
-from docgraph.export.json_lines import json_line
+from docgraph.export.json_lines import json_list
 from docgraph.inference.predictor import Predictor
 from docgraph.progress import track
 from docgraph.reading.files import Source
-from docgraph.records import Record
+from docgraph.records import Failure, Record
 from docgraph.storage.cache import cache_key
 
 log = logging.getLogger(__name__)
 
-_RECORD: TypeAdapter[Record] = TypeAdapter(Record)
+_RECORDS = TypeAdapter(list[Record])
 _FAILED = "-"
 
 
 class Journal:
-    """A line holds a checksum, the file's tag, its document's key and its record."""
+    """A line holds a checksum, the file's tag, its document's key and all its records."""
 
     def __init__(self, file: BinaryIO, scratch: Path) -> None:
         self._file = file
         self.scratch = scratch
-        # Where each finished record starts, by the tag and then the key.
+        # Where each finished file's line starts, by the tag and then the key.
         self._finished: dict[str, dict[str, int]] = {}
         file.seek(start := 0)
         for line in file:
@@ -61,26 +62,28 @@ class Journal:
         starts: list[int] = []
         waiting: deque[int] = deque()
 
-        def unfinished() -> Iterator[Source]:
-            for source in sources:
-                earlier = self._finished.get(cache_key(run, source.name))
-                start = earlier.get(predictor.key_of(source) or _FAILED) if earlier else None
-                starts.append(start or 0)
-                if start is None:
-                    waiting.append(len(starts) - 1)
-                    yield source
+        def is_unfinished(source: Source) -> bool:
+            earlier = self._finished.get(cache_key(run, source.name))
+            start = earlier.get(predictor.key_of(source) or _FAILED) if earlier else None
+            starts.append(start or 0)
+            if start is None:
+                waiting.append(len(starts) - 1)
+            return start is None
 
         fresh = 0
-        for source, document, record, _ in track(predictor.examine(unfinished()), "Predicting"):
-            key = document.key if document else _FAILED
-            starts[waiting.popleft()] = self._add(cache_key(run, source.name), key, record)
+        for outcomes in track(predictor.examine_files(sources, wanted=is_unfinished), "Predicting"):
+            source, document, _, _ = outcomes[0]
+            records = [outcome.record for outcome in outcomes]
+            failed = any(isinstance(record, Failure) for record in records)
+            key = _FAILED if failed or not document else document.key
+            starts[waiting.popleft()] = self._add(cache_key(run, source.name), key, records)
             fresh += 1
         if fresh < len(starts):
-            log.info("Records that were already done: %d of %d.", len(starts) - fresh, len(starts))
-        return map(self._record_at, starts)
+            log.info("Files that were already done: %d of %d.", len(starts) - fresh, len(starts))
+        return chain.from_iterable(map(self._records_at, starts))
 
-    def _add(self, tag: str, key: str, record: Record) -> int:
-        entry = f"{tag} {key} {json_line(record)}\n".encode()
+    def _add(self, tag: str, key: str, records: list[Record]) -> int:
+        entry = f"{tag} {key} {json_list(records)}\n".encode()
         start = self._file.seek(0, SEEK_END)
         self._file.write(_checksum(entry) + b" " + entry)
         self._file.flush()
@@ -92,9 +95,9 @@ class Journal:
         if key != _FAILED:
             self._finished.setdefault(tag, {})[key] = start
 
-    def _record_at(self, start: int) -> Record:
+    def _records_at(self, start: int) -> list[Record]:
         self._file.seek(start)
-        return _RECORD.validate_python(json.loads(self._file.readline().split(b" ", 3)[3]))
+        return _RECORDS.validate_python(json.loads(self._file.readline().split(b" ", 3)[3]))
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 
 from pydantic import BaseModel
 
@@ -16,3 +17,7 @@ def escaped(text: str) -> str:
 def json_line(record: BaseModel) -> str:
     """The record on one line. pydantic's own JSON fails on a file name that is not UTF-8."""
     return escaped(json.dumps(record.model_dump(), ensure_ascii=False, separators=(",", ":")))
+
+
+def json_list(records: Iterable[BaseModel]) -> str:
+    return f"[{','.join(map(json_line, records))}]"

@@ -9,6 +9,7 @@ import filetype
 from docgraph.errors import DocumentError
 
 Kind = Literal["pdf", "image", "text"]
+ArchiveKind = Literal["zip", "mail"]
 
 # .txt is not here: in a folder it is a document only where the caller says so.
 DOCUMENT_SUFFIXES = frozenset(
@@ -19,6 +20,7 @@ _KINDS: dict[str | None, Kind] = {
     **dict.fromkeys([*DOCUMENT_SUFFIXES, ".apng", ".jpx"], "image"),
     ".pdf": "pdf",
 }
+_ARCHIVES: dict[str | None, ArchiveKind] = {".zip": "zip", ".eml": "mail"}
 _HEAD_BYTES = 8192
 # A PDF's header may come this late, as when a web server's own output was saved before it.
 _PREAMBLE_BYTES = 1024
@@ -29,23 +31,44 @@ _BIG_TIFF = (b"II+\0", b"MM\0+")
 def kind_of(path: Path) -> Kind:
     """Tell a file's kind by its content. Only plain text is told by its extension."""
     head, suffix = _head(path), path.suffix.lower()
-    # Words such as "BM" or "%PDF-" can open a text too.
-    may_be_text = suffix == ".txt" and b"\0" not in head and not head.startswith(b"%PDF-")
-    found = None if may_be_text else _format(head)
+    found = _format_unless_text(head, suffix)
     if found in _KINDS:
         return _KINDS[found]
     if suffix == ".txt" and found is None:
         return "text"
     if not head:
         raise DocumentError("The file is empty.")
-    # Of a .docx, the content may tell no more than that it is a zip.
-    other = found if suffix in ("", ".txt", *DOCUMENT_SUFFIXES) else suffix
     cause = "or its start is damaged; save it again"
-    if other:
+    if other := _other_format(found, suffix):
         cause = f"but a {other} file; save it, or what it holds,"
     raise DocumentError(
         f"The file is not a PDF, an image or a .txt file, {cause} as PDF, PNG, JPEG, WebP or TIFF."
     )
+
+
+def archive_kind(path: Path) -> ArchiveKind | None:
+    """None for any other file, and for one that cannot be opened: reading it will say why."""
+    try:
+        head, suffix = _head(path) if path.is_file() else b"", path.suffix.lower()
+    except OSError:
+        return None
+    found = _format_unless_text(head, suffix)
+    if not head or found in _KINDS:
+        return None
+    return _ARCHIVES.get(_other_format(found, suffix))
+
+
+def _format_unless_text(head: bytes, suffix: str) -> str | None:
+    # Words such as "BM" or "%PDF-" can open a text too.
+    may_be_text = suffix == ".txt" and b"\0" not in head and not head.startswith(b"%PDF-")
+    return None if may_be_text else _format(head)
+
+
+def _other_format(found: str | None, suffix: str) -> str | None:
+    if found == ".zip" and suffix == ".eml":
+        return found
+    # Of a .docx, the content may tell no more than that it is a zip.
+    return found if suffix in ("", ".txt", ".bin", ".dat", *DOCUMENT_SUFFIXES) else suffix
 
 
 def holds_pages(path: Path) -> bool:

@@ -1,6 +1,6 @@
 """Running a model folder on files."""
 
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 from threading import Event
@@ -15,6 +15,7 @@ from docgraph.reading.inputs import find_inputs
 from docgraph.reading.looks import Look
 from docgraph.reading.options import DEFAULT_OPTIONS, ReadOptions
 from docgraph.reading.pool import ReadingPool
+from docgraph.reading.unpacking import read_unpacked
 from docgraph.records import Failure, Record
 
 
@@ -36,26 +37,40 @@ class Predictor:
     def predict(
         self, paths: Input | Iterable[Input], words: str | Path | None = None
     ) -> Iterator[Record]:
-        """Yield a record for each file, in order.
+        """Yield a record for each document, in order.
 
         Args:
             paths: Files, folders to walk, bytes and open binary files; one, or any number.
             words: A folder of your own OCR files.
         """
-        with closing(Copies(self.pool.new_folder, self.options.limits)) as copies:
-            sources = map(copies.named, find_inputs(copies.paths(as_inputs(paths)), words))
-            with closing(self.examine(sources)) as outcomes:
-                for source, _, record, _ in outcomes:
-                    copies.remove(source.path)
-                    yield record
+        copies = Copies(self.pool.new_folder, self.options.limits)
+        sources = find_inputs(copies.paths(as_inputs(paths)), words)
+        with closing(self.examine_files(sources, copies=copies)) as files:
+            for outcomes in files:
+                copies.remove(outcomes[0].source.path)
+                yield from (outcome.record for outcome in outcomes)
 
     def examine(
         self, sources: Iterable[Source], looks: Sequence[Look] = (), stop: Event | None = None
     ) -> Generator[Outcome, None, None]:
         """As `predict`, with the document that each record was made from, and these sights."""
-        with closing(self.pool.read(sources, [*self.model.looks, *looks], stop=stop)) as readings:
+        with closing(self.examine_files(sources, looks, stop)) as files:
+            for outcomes in files:
+                yield from outcomes
+
+    def examine_files(
+        self,
+        sources: Iterable[Source],
+        looks: Sequence[Look] = (),
+        stop: Event | None = None,
+        wanted: Callable[[Source], bool] | None = None,
+        copies: Copies | None = None,
+    ) -> Generator[list[Outcome], None, None]:
+        """As `examine`, with each file's outcomes together. The arguments are `read_unpacked`'s."""
+        looks = [*self.model.looks, *looks]
+        with closing(read_unpacked(self.pool, sources, looks, stop, wanted, copies)) as readings:
             for source, document in readings:
-                yield self._outcome(source, document)
+                yield [self._outcome(source, document)]
 
     def key_of(self, source: Source) -> str | None:
         """The key that the file's document would have now, if any, without reading it."""

@@ -1,4 +1,4 @@
-"""Bytes and open files as temporary files, which is how they reach the workers."""
+"""Bytes, open files and archives' members as temporary files, which is how they reach workers."""
 
 import io
 import os
@@ -36,12 +36,24 @@ class Copies:
             if isinstance(given, str | os.PathLike):
                 yield os.fspath(given)
             else:
-                yield str(self._copy(given, number))
+                yield str(self._copy(given, number).path)
+
+    def add(self, name: str, chunks: Iterable[bytes], size: int = 0) -> Source:
+        """A DocumentError in `chunks`, or a `size` past the limit, becomes the copy's fault."""
+        path = self._new_folder() / _file_name(name)
+        self._sources[path] = Source(path, name=name)
+        try:
+            self._limits.check_bytes(size)
+            with path.open("wb") as copy:
+                copy.writelines(chunks)
+        except DocumentError as error:
+            self._sources[path] = Source(path, name=name, fault=str(error))
+        return self._sources[path]
 
     def named(self, source: Source) -> Source:
         """A copy, under the name of what it was made from."""
         copy = self._sources.get(source.path)
-        return replace(source, name=copy.name, fault=copy.fault) if copy else source
+        return replace(source, name=copy.name, fault=copy.fault or source.fault) if copy else source
 
     def remove(self, path: Path) -> None:
         if self._sources.pop(path, None):
@@ -51,7 +63,7 @@ class Copies:
         for path in list(self._sources):
             self.remove(path)
 
-    def _copy(self, given: Any, number: int) -> Path:
+    def _copy(self, given: Any, number: int) -> Source:
         file = io.BytesIO(given) if isinstance(given, bytes | bytearray | memoryview) else given
         if not hasattr(file, "read"):
             raise ConfigError(
@@ -59,15 +71,7 @@ class Copies:
             )
         if getattr(file, "closed", False):
             raise ConfigError(f"Input {number} is closed; keep it open until you have its record.")
-        name = _name_of(file) or f"<input {number}>"
-        path = self._new_folder() / _file_name(name)
-        self._sources[path] = Source(path, name=name)
-        try:
-            with path.open("wb") as copy:
-                copy.writelines(self._chunks(file, number))
-        except DocumentError as error:
-            self._sources[path] = Source(path, name=name, fault=str(error))
-        return path
+        return self.add(_name_of(file) or f"<input {number}>", self._chunks(file, number))
 
     def _chunks(self, file: Any, number: int) -> Iterator[bytes]:
         size = 0

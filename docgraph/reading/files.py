@@ -4,7 +4,7 @@ import logging
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from docgraph.formats.kinds import DOCUMENT_SUFFIXES, holds_pages
 from docgraph.reading.words_folder import WORDS_SUFFIXES, WordsFolder
@@ -14,6 +14,7 @@ log = logging.getLogger(__name__)
 _SIDECAR_SUFFIXES = frozenset(
     {*WORDS_SUFFIXES, ".xlsx", ".xls", ".ods", ".json", ".jsonl", ".yaml", ".yml", ".md"}
 )
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".jsonl")
 _STRAY_NAMES = frozenset({"thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "icon\r"})
 
 
@@ -28,6 +29,8 @@ class Source:
     words_fault: str | None = None
     # Why it is not to be read at all.
     fault: str | None = None
+    # Whether it came out of an encrypted archive, so that nothing of it may be cached.
+    encrypted: bool = False
 
     def __post_init__(self) -> None:
         if not self.name:
@@ -46,6 +49,11 @@ def is_stray(path: str | Path) -> bool:
         or path.name.lower() in _STRAY_NAMES
         or "__MACOSX" in path.parts
     )
+
+
+def is_labels(path: PurePath) -> bool:
+    name = path.name.casefold()
+    return name.startswith("labels.") and name.endswith(_TABLE_SUFFIXES)
 
 
 def is_document(path: Path, plain_text: bool = False) -> bool:

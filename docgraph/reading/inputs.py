@@ -3,12 +3,17 @@
 import itertools
 import os
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from docgraph.reading.files import Source, is_document, sources_under, with_words
+from docgraph.formats.kinds import archive_kind
+from docgraph.reading.files import Source, is_document, is_labels, sources_under, with_words
 from docgraph.reading.words_folder import WORDS_SUFFIXES
 
-_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".jsonl")
+_NO_WORDS = (
+    "Words files are not matched to the files in an e-mail or archive; unpack it, or leave out "
+    "--words to use OCR."
+)
 
 
 def find_inputs(
@@ -25,14 +30,14 @@ def find_inputs(
         part: Which shard of the documents to give.
         outputs: Files that this run writes to, which are none of its inputs.
     """
-    found: Iterable[tuple[Source, Path]] = sources_under(paths, lambda path: not _is_labels(path))
+    found: Iterable[tuple[Source, Path]] = sources_under(paths, lambda path: not is_labels(path))
     if words:
         found = _matched(list(found), Path(words))
     turns = itertools.count()
     for source, root in found:
         given = source.path == root
         # A log or a result that appears while shards run must not shift which has which document.
-        counted = part.step > 1 and (given or is_document(source.path, plain_text=True))
+        counted = part.step > 1 and (given or _gives_documents(source.path))
         turn = next(turns) % part.step if counted else 0
         if turn == part.start and (given or not _is_among(source.path, outputs)):
             yield source
@@ -40,8 +45,14 @@ def find_inputs(
 
 def _matched(found: list[tuple[Source, Path]], words: Path) -> Iterator[tuple[Source, Path]]:
     """Give the documents their words files, and leave those out of the inputs."""
-    pictured = [(each, root) for each, root in found if each.path == root or is_document(each.path)]
-    matched = {source.name: source for source in with_words(pictured, words)}
+    packed = (each for each, _ in found if archive_kind(each.path))
+    matched = {source.name: replace(source, fault=_NO_WORDS) for source in packed}
+    pictured = [
+        (each, root)
+        for each, root in found
+        if each.name not in matched and (each.path == root or is_document(each.path))
+    ]
+    matched |= {source.name: source for source in with_words(pictured, words)}
     # One OCR run may leave a document's words in several formats.
     in_use = {_without_suffix(source.words) for source in matched.values() if source.words}
     for source, root in found:
@@ -54,9 +65,8 @@ def _without_suffix(path: Path) -> tuple[Path, str]:
     return path.parent.resolve(), path.stem
 
 
-def _is_labels(path: Path) -> bool:
-    name = path.name.casefold()
-    return name.startswith("labels.") and name.endswith(_TABLE_SUFFIXES)
+def _gives_documents(path: Path) -> bool:
+    return is_document(path, plain_text=True) or archive_kind(path) is not None
 
 
 def _is_among(path: Path, files: Collection[os.stat_result]) -> bool:

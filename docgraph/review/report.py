@@ -1,5 +1,6 @@
 """The report: one HTML file with every document, to review and correct in a browser."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any, NamedTuple
 from docgraph.datasets.matching import fold
 from docgraph.export.destination import replacing
 from docgraph.fields.schema import Schema
+from docgraph.formats.kinds import archive_kind
 from docgraph.inference.classifier import Classifier
 from docgraph.inference.extractor import Extractor
 from docgraph.inference.predictor import Outcome, Predictor
@@ -42,14 +44,16 @@ def write_report(
     roots: Sequence[str],
     out: Path,
     first_pictures: int | None = None,
-) -> int:
-    """Write the report, and return how many files could not be read.
+) -> tuple[int, int]:
+    """Write the report, and return how many files could not be read, and how many there were.
 
     `roots` are the paths that `sources` were found in, whose folders may name their classes.
     """
+    # How many documents the e-mails and archives hold is not known beforehand.
+    spare_pictures = _PICTURES if first_pictures is None else math.inf
     if first_pictures is None:
         first_pictures = max(_PICTURES // len(sources), _LEAST_PICTURES)
-    model, failures = predictor.model, 0
+    model, failures, files = predictor.model, 0, 0
     # Which pages hold values is known only after reading, so an extractor's are all pictured.
     look = Picture(LONGEST_SIDE, None if isinstance(model, Extractor) else first_pictures)
     schema = model.schema if isinstance(model, Extractor) else Schema(fields=())
@@ -57,23 +61,30 @@ def write_report(
     folders = {Path(root) for root in roots}
 
     def entry(outcome: Outcome) -> _Entry:
+        nonlocal spare_pictures
         source, document, record, _ = outcome
         summary = record.model_dump()
         if document is None:
             return _Entry(summary, [])
-        wanted = {*range(len(document.pages))[:first_pictures], *_pages_with_values(record)}
+        first = range(len(document.pages))[:first_pictures]
+        if spare_pictures <= 0:
+            first = first[:_LEAST_PICTURES]
+        spare_pictures -= len(first)
+        wanted = {*first, *_pages_with_values(record)}
         pages = describe_pages(document, model.features)
         for index, picture in pictures(source.name, document, look, wanted):
             pages[index] |= picture
         summary["shapes"] = [round(page.height / page.width, 4) for page in document.pages]
-        summary["folder"] = folder_class(source.path, folders, classes)
+        summary["folder"] = folder_class(Path(source.name), folders, classes)
         summary["digest"] = document.digest
         return _Entry(summary, pages)
 
     def entries() -> Iterator[_Entry]:
-        nonlocal failures
+        nonlocal failures, files
         outcomes = predictor.examine(sources, [look])
-        for outcome in track(outcomes, "Making the report", len(sources)):
+        packed = any(archive_kind(source.path) for source in sources)
+        for outcome in track(outcomes, "Making the report", None if packed else len(sources)):
+            files += 1
             failures += isinstance(outcome.record, Failure)
             yield entry(outcome)
 
@@ -94,7 +105,7 @@ def write_report(
     )
     with replacing(out) as partial, partial.open("w", encoding="utf-8") as file:
         file.writelines(pieces)
-    return failures
+    return failures, files
 
 
 def _pages_with_values(record: Record) -> Iterator[int]:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, Literal
@@ -21,7 +22,7 @@ from starlette.requests import ClientDisconnect
 
 from docgraph import __version__
 from docgraph.errors import BugError, DocgraphError
-from docgraph.export.json_lines import json_line
+from docgraph.export.json_lines import json_line, json_list
 from docgraph.inference.predictor import Predictor
 from docgraph.reading.copies import Copies
 from docgraph.reading.files import Source
@@ -33,6 +34,8 @@ from docgraph.service.description import FORMS, describe
 from docgraph.service.gate import Gate, too_large
 
 log = logging.getLogger(__name__)
+
+_Answer = Record | list[Record]
 
 
 class Health(BaseModel):
@@ -46,7 +49,8 @@ class Problem(BaseModel):
 
 _USAGE = "Send one file as the multipart field `file`, as `curl -F file=@a.pdf` does."
 _BUG = "A bug in docgraph stopped this request. Please report it, with the server's traceback."
-_FILE = {"type": "string", "format": "binary", "description": "A PDF, an image or a .txt file"}
+_KINDS = "A PDF, an image, a .txt file, an e-mail or a zip archive"
+_FILE = {"type": "string", "format": "binary", "description": _KINDS}
 _FORM = {"type": "object", "required": ["file"], "properties": {"file": _FILE}}
 _REFUSALS: dict[int | str, dict[str, Any]] = {
     400: {"model": Problem, "description": "Not exactly one file, or an unknown Host"},
@@ -76,6 +80,8 @@ def create_app(
     app.add_middleware(Gate, hosts=hosts, admission=admission, max_megabytes=megabytes)
     app.state.admission = admission
 
+    kind: Any = Extraction if task == "extraction" else Classification
+
     @app.get("/health", response_description="The model is loaded")
     async def health() -> Health:
         """Answers at once, however busy the server is."""
@@ -83,19 +89,20 @@ def create_app(
 
     @app.post(
         "/predict",
-        response_model=Extraction if task == "extraction" else Classification,
-        response_description="The record that `docgraph predict` gives",
+        response_model=kind | list[kind | Failure],
+        response_description="The record that `docgraph predict` gives; a list of them for an "
+        "e-mail or archive",
         responses=_REFUSALS,
         openapi_extra={
             "requestBody": {"required": True, "content": {"multipart/form-data": {"schema": _FORM}}}
         },
     )
     async def predict(request: Request) -> Response:
-        """Takes one document as the multipart field `file`, and keeps nothing of it."""
+        """Takes one file as the multipart field `file`, and keeps nothing of it."""
         try:
             async with request.form(max_files=1, max_fields=16) as form:
                 read = partial(_read, predictor, _upload(form, megabytes))
-                record = await _while_wanted(request, threads, read)
+                answer = await _while_wanted(request, threads, read)
         except HTTPException as error:
             raise Refusal(400, f"{error.detail} {_USAGE}") from None
         except ClientDisconnect:
@@ -108,8 +115,9 @@ def create_app(
         except Exception:
             log.error("A bug in predicting:\n%s", traceback.format_exc())
             raise Refusal(500, _BUG) from None
-        status = 422 if isinstance(record, Failure) else 200
-        return Response(json_line(record), status, media_type="application/json")
+        status = 422 if isinstance(answer, Failure) else 200
+        body = json_list(answer) if isinstance(answer, list) else json_line(answer)
+        return Response(body, status, media_type="application/json")
 
     api = app.openapi()
     describe(api, predictor.model)
@@ -140,8 +148,8 @@ def _upload(form: FormData, megabytes: float) -> UploadFile:
 
 
 async def _while_wanted(
-    request: Request, threads: ThreadPoolExecutor, work: Callable[[threading.Event], Record]
-) -> Record:
+    request: Request, threads: ThreadPoolExecutor, work: Callable[[threading.Event], _Answer]
+) -> _Answer:
     """A client that gives up, and perhaps asks again, must not leave its pages to the workers."""
     gone = threading.Event()
     # Once the body is in, the only message left is that the client has gone.
@@ -157,12 +165,16 @@ async def _while_wanted(
         leaving.cancel()
 
 
-def _read(predictor: Predictor, upload: UploadFile, stop: threading.Event) -> Record:
+def _read(predictor: Predictor, upload: UploadFile, stop: threading.Event) -> _Answer:
     file: Any = SimpleNamespace(filename=upload.filename or "upload", read=upload.file.read)
-    with closing(Copies(predictor.pool.new_folder, predictor.options.limits)) as copies:
-        sources = [copies.named(Source(Path(path))) for path in copies.paths([file])]
-        [outcome] = predictor.examine(sources, stop=stop)
-    # A 422 would blame the file.
-    if isinstance(outcome.error, BugError):
-        raise outcome.error
-    return outcome.record
+    copies = Copies(predictor.pool.new_folder, predictor.options.limits)
+    sources = (Source(Path(path)) for path in copies.paths([file]))
+    records: list[Record] = []
+    with closing(predictor.examine_files(sources, stop=stop, copies=copies)) as files:
+        for _, _, record, error in chain.from_iterable(files):
+            records.append(record)
+            # A 422 would blame the file. A member's bug costs only its own record.
+            if isinstance(error, BugError) and record.file == file.filename:
+                raise error
+    alone = len(records) == 1 and records[0].file == file.filename
+    return records[0] if alone else records

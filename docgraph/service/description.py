@@ -19,7 +19,7 @@ FORMS = {
 }
 # By key, in whichever object has it.
 _MEANINGS = {
-    "file": "The upload's name.",
+    "file": "The upload's name. A file in it is named like mail.eml/invoice.pdf.",
     "pages": "How many pages the file has.",
     "fields": "Each field's values. An empty list says that none was found.",
     "rows": "Each group's rows, in page order.",

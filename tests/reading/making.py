@@ -1,5 +1,9 @@
 """Small generated documents for the tests of reading."""
 
+import io
+import zipfile
+from email.message import EmailMessage
+
 from PIL import Image, ImageDraw, ImageFont
 from reportlab.pdfgen.canvas import Canvas
 
@@ -30,6 +34,25 @@ def write_pdf(path, pages=(LINES,), **settings):
         canvas.showPage()
     canvas.save()
     return path
+
+
+def zipped(members, method=zipfile.ZIP_DEFLATED):
+    """A zip of these contents, by name."""
+    with zipfile.ZipFile(data := io.BytesIO(), "w", method) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+def mail(*attachments):
+    """An e-mail with some text, and these pairs of a name and a content."""
+    message = EmailMessage()
+    message["From"] = "a@example.org"
+    message.set_content("Please find these attached.")
+    message.add_alternative("<p>Please find these attached.</p>", subtype="html")
+    for name, content in attachments:
+        message.add_attachment(content, "application", "octet-stream", filename=name)
+    return message
 
 
 def pictures_of(path, side=1600, reader=None, words=None):

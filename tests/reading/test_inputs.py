@@ -80,8 +80,8 @@ def test_only_the_words_files_in_use_are_passed_over(tmp_path):
 
 
 def test_one_shards_output_does_not_shift_the_next_shard(tmp_path):
-    for name in ("b.pdf", "c.pdf", "d.eml", "e.pdf"):
+    for name in ("b.pdf", "c.pdf", "d.docx", "e.eml", "f.zip"):
         (tmp_path / name).write_text("x")
-    assert names([tmp_path], part=slice(0, None, 2)) == ["b.pdf", "d.eml", "e.pdf"]
+    assert names([tmp_path], part=slice(0, None, 2)) == ["b.pdf", "d.docx", "e.eml"]
     (tmp_path / "a.csv").write_text("x")
-    assert names([tmp_path], part=slice(1, None, 2)) == ["c.pdf"]
+    assert names([tmp_path], part=slice(1, None, 2)) == ["c.pdf", "f.zip"]

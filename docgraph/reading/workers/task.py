@@ -170,7 +170,8 @@ class FileTask:
         if isinstance(reply, Opened):
             with self._lock:
                 if attempt.count is None:
-                    attempt.count, attempt.encrypted = reply
+                    attempt.count = reply.pages
+                    attempt.encrypted = reply.encrypted or self.source.encrypted
                     attempt.todo = list(range(1, reply.pages))
         elif isinstance(reply, PageRead):
             with self._lock:

@@ -8,7 +8,7 @@ function send(files, folders = []) {
       ? { error: "This is a folder. Open it, and drop the files that are in it." }
       : predict(file));
     // One at a time, so that a dropped folder's worth does not fill the server's queue.
-    uploads = uploads.then(async () => answer.replaceWith(...describe(await outcome())));
+    uploads = uploads.then(async () => answer.replaceWith(...describeAll(await outcome())));
   }
 }
 
@@ -24,6 +24,11 @@ async function predict(file) {
       () => ({ error: "The browser could not read this file. See that it is still there, and choose it again." }),
     );
   }
+}
+
+function describeAll(answer) {
+  if (!Array.isArray(answer)) return describe(answer);
+  return answer.flatMap((record) => [html("h3", {}, record.file), ...describe(record)]);
 }
 
 function describe(record) {

@@ -1,0 +1,113 @@
+"""The attachments of an e-mail."""
+
+import codecs
+import email.policy
+import io
+import itertools
+import mimetypes
+import re
+import warnings
+from collections.abc import Iterator
+from email.errors import CloseBoundaryNotFoundDefect, MultipartInvariantViolationDefect
+from email.message import Message
+from email.parser import BytesFeedParser
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+
+from docgraph.errors import DocumentError
+from docgraph.formats.archives.contents import Contents, Member, inner_name
+from docgraph.formats.limits import Limits
+
+_CHUNK_BYTES = 1 << 20
+# Parsing a header takes quadratic time, and no file's name is this long.
+_LONGEST_HEADER = 4000
+# Its text, in two forms, and the parts that group the others.
+_PARTS_BESIDES_FILES = 10
+# A logo or a banner has fewer, and a legible page more.
+_PIXELS_OF_A_PAGE = 250_000
+_NO_FILES = re.compile(r"application/((x-)?pkcs7-signature|pgp-signature|applefile)")
+_BROKEN = (CloseBoundaryNotFoundDefect, MultipartInvariantViolationDefect)
+_NEXT_MAIL = re.compile(r"^From .*\r?\n[\w-]+:", re.M)
+
+
+class _Part(Message):
+    def get_content_maintype(self) -> str:
+        """So that the parser leaves a forwarded e-mail whole, as the file that it is."""
+        kind = super().get_content_maintype()
+        return "application" if kind == "message" else kind
+
+    def set_raw(self, name: str, value: Any) -> None:
+        super().set_raw(name, value[:_LONGEST_HEADER])
+
+
+def read_mail(path: Path, limits: Limits) -> Contents:
+    try:
+        mail = _parsed(path, limits)
+        parts = list(mail.walk())
+    except RecursionError:
+        raise DocumentError("The .eml file is damaged: its parts nest without end.") from None
+    fault = None
+    if any(isinstance(defect, _BROKEN) for part in parts for defect in part.defects):
+        fault = "The .eml file is damaged or cut off, and may lack attachments; get a new copy."
+    elif _NEXT_MAIL.search(mail.epilogue or ""):
+        fault = "Only the first e-mail of this mailbox is read; save each as an .eml file."
+    return Contents(list(_attachments(parts)), fault)
+
+
+def _parsed(path: Path, limits: Limits) -> Message:
+    count = itertools.count(-_PARTS_BESIDES_FILES)
+
+    def new_part(policy: Any) -> Message:
+        limits.check_members(next(count))
+        return _Part(policy)
+
+    # The old policy is ten times as quick. A file opened as text would lose its line ends.
+    parser = BytesFeedParser(new_part, policy=email.policy.compat32)  # type: ignore[call-overload]
+    with path.open("rb") as file:
+        parser.feed(file.read(_CHUNK_BYTES).removeprefix(codecs.BOM_UTF8).lstrip())
+        while chunk := file.read(_CHUNK_BYTES):
+            parser.feed(chunk)
+    return parser.close()
+
+
+def _attachments(parts: list[Message]) -> Iterator[Member]:
+    unnamed = itertools.count(1)
+    for part in parts:
+        kind, attached = part.get_content_type(), part.get_content_disposition() == "attachment"
+        if part.get_content_maintype() == "multipart" or _NO_FILES.fullmatch(kind):
+            continue
+        # Mail programs write "base64 " too, which the library would leave undecoded.
+        if encoding := part["Content-Transfer-Encoding"]:
+            part.replace_header("Content-Transfer-Encoding", str(encoding).strip())
+        data, name = part.get_payload(decode=True), _name_of(part)
+        if not isinstance(data, bytes) or (kind.startswith("text/") and not (name or attached)):
+            continue
+        if "Content-ID" in part and not attached and _is_decoration(data):
+            continue
+        name = name or f"attachment-{next(unnamed)}{mimetypes.guess_extension(kind) or ''}"
+        if kind == "message/rfc822" and not name.lower().endswith(".eml"):
+            name += ".eml"
+        part.set_payload("")
+        yield Member(inner_name(name), len(data), [data])
+
+
+def _name_of(part: Message) -> str | None:
+    """Only the new policy decodes a name in each of the ways that it is written."""
+    usual, part.policy = part.policy, email.policy.default
+    try:
+        return part.get_filename()
+    except (ValueError, LookupError, AttributeError, TypeError, RecursionError):
+        return None  # Its parser fails on some malformed headers, and the file is still there.
+    finally:
+        part.policy = usual
+
+
+def _is_decoration(data: bytes) -> bool:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            image = Image.open(io.BytesIO(data), formats=["PNG", "JPEG", "GIF"])
+    except (OSError, ValueError, Image.DecompressionBombError):
+        return False
+    return image.width * image.height < _PIXELS_OF_A_PAGE
