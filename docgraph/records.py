@@ -52,6 +52,7 @@ ReasonCode = Literal[
     "invalid",
     "inconsistent",
     "unfamiliar",
+    "cut",
     "illegible",
     "error",
 ]

@@ -47,6 +47,12 @@ def load_classification(
     parts = _with_training_names(parts, labels, folders, findings)
     needed = 1 + (not parts.get("val")) + (pool == WHOLE and split.test_share > 0)
     _check_sizes(parts[pool], folders[pool], needed)
+    if len({example.label for example in parts[pool]}) == 1:
+        findings.notes.append(
+            f"{folders[pool]} has a single class, {parts[pool][0].label!r} "
+            f"({parts[pool][0].origin}), so the model can only split files. To sort them too, "
+            "add another class, if only one for everything else."
+        )
 
     splits = make_splits(root, parts, split, findings)
     trained = {example.label for example in splits.train}
@@ -142,11 +148,6 @@ def _with_training_names(
 
 def _check_sizes(examples: list[Example], folder: Path, needed: int) -> None:
     counts = Counter(example.label for example in examples)
-    if len(counts) == 1:
-        raise DataError(
-            f"{folder} has a single class, {examples[0].label!r} ({examples[0].origin}). "
-            "A classifier needs two or more: add another, if only one for everything else."
-        )
     origins = {example.label: example.origin for example in examples}
     if small := [
         f"\n  {label!r} has {count} ({origins[label]})"

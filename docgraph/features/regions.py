@@ -86,21 +86,23 @@ class RegionFeatures:
         whole = Region("\n".join(region.text for region in page.regions), WHOLE_PAGE, "other")
         return [whole] * self.has_page_node(page) + list(self._regions(page))
 
+    def whole_pages(self, images: Sequence[np.ndarray]) -> list[np.ndarray]:
+        """Of each page's image features, those of the page itself, if it has a node."""
+        return [page[0].astype(np.float32) for page in images] if self.page_node else []
+
     def arrays(
         self, document: Document, vocabularies: Vocabularies, images: Sequence[np.ndarray] | None
     ) -> RegionArrays:
         """`images` has, for each page, the image features of each of its nodes."""
         nodes = [node for page in document.pages for node in self.nodes(page)]
         vectors, tfidf = vocabularies.word_vectors, vocabularies.tfidf
-        wholes = None
-        if images and self.page_node:
-            wholes = np.stack([page[:1] for page in images]).astype(np.float32).mean(0)
+        wholes = self.whole_pages(images or ())
         return RegionArrays(
             with_loops(self.edge_list(document.pages), len(nodes)),
             np.array([_layout(node) for node in nodes], np.float32),
             None if vectors is None else np.stack([vectors.mean(node.text) for node in nodes]),
             np.concatenate(images) if images else None,
-            wholes,
+            np.mean(wholes, 0)[None] if wholes else None,
             *((None, None) if tfidf is None else tfidf.vector(text_of(document))),
         )
 

@@ -49,7 +49,7 @@ def _shape(word: str) -> str:
     return _SHAPE.sub(lambda match: match.lastgroup or "", word)
 
 
-def _line_shapes(line: str) -> list[str]:
+def line_shapes(line: str) -> list[str]:
     """`Date: 3/4/98` has the shapes `Aa:` and `d/d/d`, which mark a form whatever its subject."""
     shapes = ["^", *map(_shape, line.split()), "$"]
     return [*shapes, *map(" ".join, pairwise(shapes)), f"length {min(len(line) // 8, 15)}"]
@@ -62,7 +62,7 @@ def _views(text: str) -> dict[str, Counter[str]]:
         "words": Counter(words),
         "pairs": Counter(map(" ".join, pairwise(words))),
         "grams": Counter(gram for word in words for gram in _grams(word)),
-        "shapes": Counter(shape for line in lines for shape in _line_shapes(line)),
+        "shapes": Counter(shape for line in lines for shape in line_shapes(line)),
         "opening": Counter(words[:END_WORDS]),
         "closing": Counter(words[-END_WORDS:]),
     }

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -50,10 +51,16 @@ class RegionGraph(Movable):
 class RegionGraphBuilder(GraphBuilder, RegionFeatures):
     features_kind = RegionFeatures
 
-    def build(self, reading: Reading, vocabularies: Vocabularies) -> RegionGraph:
-        images = (
-            [page.numpy() for page in self.image_features(reading)] if self.image_encoder else []
-        )
+    def images(self, reading: Reading) -> list[np.ndarray]:
+        return [page.numpy() for page in self.image_features(reading)] if self.image_encoder else []
+
+    def build(
+        self,
+        reading: Reading,
+        vocabularies: Vocabularies,
+        images: Sequence[np.ndarray] | None = None,
+    ) -> RegionGraph:
+        images = self.images(reading) if images is None else images
         arrays = self.arrays(reading.document, vocabularies, images)
         present = ((name, each) for name, each in arrays._asdict().items() if each is not None)
         tensors = {name: torch.from_numpy(each) for name, each in present if name != "edges"}

@@ -56,7 +56,12 @@ class Regression(BaseModel):
         odds = sum(self.weights.get(name, 0) * value for name, value in evidence.items())
         return round((1 + math.tanh(odds / 2)) / 2, 4)
 
-    def fitted(self, evidence: Sequence[Evidence], right: Sequence[bool]) -> Self:
+    def fitted(
+        self,
+        evidence: Sequence[Evidence],
+        right: Sequence[bool],
+        importance: np.ndarray | float = 1,
+    ) -> Self:
         """Fit to judged predictions. Where they are few, the present weights act as a prior."""
         from scipy.optimize import minimize
         from scipy.special import expit
@@ -71,8 +76,8 @@ class Regression(BaseModel):
 
         def penalised_loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
             odds, moved = rows @ weights, weights - prior
-            loss = (np.logaddexp(0, odds) - outcomes * odds).sum() + moved @ moved
-            return loss, rows.T @ (expit(odds) - outcomes) + 2 * moved
+            loss = (importance * (np.logaddexp(0, odds) - outcomes * odds)).sum() + moved @ moved
+            return loss, rows.T @ (importance * (expit(odds) - outcomes)) + 2 * moved
 
         weights = minimize(penalised_loss, prior, jac=True, method="L-BFGS-B").x.tolist()
         return self.model_copy(update={"weights": dict(zip(names, weights, strict=True))})

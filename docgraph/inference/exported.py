@@ -1,6 +1,6 @@
 """The two models with their networks in ONNX Runtime, which needs no torch."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +11,7 @@ from docgraph.features.regions import RegionFeatures
 from docgraph.fields.schema import Schema
 from docgraph.fields.tokens import Tokens
 from docgraph.inference.classifier import Classifier, Opinion
+from docgraph.inference.cuts import Cutter
 from docgraph.inference.extractor import Extractor
 from docgraph.inference.marks import Scored
 from docgraph.inference.model import Manifest, Reading
@@ -58,6 +59,7 @@ class ExportedClassifier(Classifier):
     ) -> None:
         super().__init__(reader, features, manifest["classes"], features.load_vocabularies(folder))
         self._network = Session(folder / NETWORK)
+        self.cutter = Cutter.load(folder, manifest)
         self._encoder = None
         if encoder := manifest["encoders"].get("image_encoder"):
             self._encoder = Session(folder / IMAGE_ENCODER, min(usable_cores(), _MOST_THREADS))
@@ -68,11 +70,11 @@ class ExportedClassifier(Classifier):
     def looks(self) -> list[Look]:
         return [self._look] if self._encoder else []
 
-    def opinion(self, reading: Reading) -> Opinion:
-        arrays = self.features.arrays(reading.document, self.vocabularies, self._images(reading))
+    def opinion_with(self, reading: Reading, images: Sequence[np.ndarray]) -> Opinion:
+        arrays = self.features.arrays(reading.document, self.vocabularies, images)
         return Opinion(*(each[0] for each in self._network.run(arrays._asdict())))
 
-    def _images(self, reading: Reading) -> list[np.ndarray]:
+    def images(self, reading: Reading) -> list[np.ndarray]:
         if self._encoder is None:
             return []
         pages = reading.document.pages

@@ -86,6 +86,7 @@ def _confidence(manifest: dict[str, Any]) -> dict[str, Any]:
             "promise": promise,
             "familiarity": {},
             "often_illegible": [],
+            "cuts": None,
         }
     names = [*_VALUE_EVIDENCE, *(f"field/{field['name']}" for field in manifest["fields"])]
     judge = {

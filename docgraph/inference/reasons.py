@@ -1,5 +1,8 @@
 """The reasons for review that models, fields and rows have in common."""
 
+from collections.abc import Sequence
+from itertools import count
+
 from docgraph.document import Document
 from docgraph.fields.in_context import InContext
 from docgraph.fields.schema import Field
@@ -8,10 +11,12 @@ from docgraph.inference.familiarity import Familiarity
 from docgraph.records import Reason
 
 
-def document_reasons(document: Document, familiarity: Familiarity) -> list[Reason]:
+def document_reasons(
+    document: Document, familiarity: Familiarity, numbers: Sequence[int] = ()
+) -> list[Reason]:
     reasons = [
         Reason(code="illegible", page=number, message=f"Page {number}: {page.doubt}")
-        for number, page in enumerate(document.pages, 1)
+        for number, page in zip(numbers or count(1), document.pages, strict=False)
         if page.doubt
     ]
     if not familiarity.knows(document):

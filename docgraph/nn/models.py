@@ -129,8 +129,11 @@ class TorchClassifier(Classifier, TorchModel):
         else:
             self.network = Sorter(settings, builder, len(vocabularies.tfidf or ()), len(classes))
 
-    def opinion(self, reading: Reading) -> Opinion:
-        return self.opinion_of(self.builder.build(reading, self.vocabularies))
+    def images(self, reading: Reading) -> list[np.ndarray]:
+        return self.builder.images(reading)
+
+    def opinion_with(self, reading: Reading, images: Sequence[np.ndarray]) -> Opinion:
+        return self.opinion_of(self.builder.build(reading, self.vocabularies, images))
 
     @torch.no_grad()
     def opinion_of(self, graph: RegionGraph) -> Opinion:

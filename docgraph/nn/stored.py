@@ -21,6 +21,7 @@ from docgraph.features.regions import RegionFeatures
 from docgraph.fields.schema import Schema
 from docgraph.graphs.line_graph import LineGraphBuilder
 from docgraph.graphs.region_graph import RegionGraphBuilder
+from docgraph.inference.cuts import Cutter
 from docgraph.inference.model import Manifest
 from docgraph.inference.model_folder import FORMAT_VERSION, MANIFEST, checksum, load_model
 from docgraph.nn.baselines import Baseline
@@ -54,7 +55,7 @@ def _write(model: TorchModel, folder: Path) -> None:
     if reader.layout:
         reader = replace(reader, layout=reader.layout.bundle(folder))
     if isinstance(model, TorchClassifier):
-        model.vocabularies.save(folder)
+        model.save_arrays(folder)
     weights = {name: each.contiguous() for name, each in _own_weights(model).items()}
     safetensors.torch.save_file(weights, folder / WEIGHTS)
     manifest = {
@@ -117,6 +118,7 @@ def build_model(
         regions = RegionGraphBuilder(**vars(features), **parts)
         vocabularies = manifest.get("vocabularies") or features.load_vocabularies(folder)
         model = TorchClassifier(reader, regions, sorter, manifest["classes"], vocabularies)
+        model.cutter = Cutter.load(folder, manifest)
     weights = safetensors.torch.load_file(folder / WEIGHTS)
     if differing := weights.keys() ^ _own_weights(model).keys():
         raise ValueError(f"{WEIGHTS} and the manifest disagree about {min(differing)}")

@@ -1,6 +1,5 @@
 """The Lightning module for classification."""
 
-import zlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -30,6 +29,7 @@ from docgraph.training.classification_data import ClassificationData
 from docgraph.training.distillation import Distillation
 from docgraph.training.metrics import ClassScores, Reviewed
 from docgraph.training.module import DocumentModule
+from docgraph.training.packets import fold_of, learn_to_cut
 from docgraph.training.run_folder import RunFolder
 
 FOLDS = 10
@@ -109,8 +109,7 @@ class ClassificationModule(DocumentModule[Item]):
         network, labels = self.model.network.cpu(), self._labels(items).tolist()
         network.eval()
         validated = [(item, self.model.opinion_of(item.graph)) for item in data.items["val"]]
-        # A document's key is a hash of its content, so copies of a file share a fold.
-        folds = [zlib.crc32(item.reading.document.key.encode()) % FOLDS for item in items]
+        folds = [fold_of(item.reading.document, FOLDS) for item in items]
         supports = network.finish(_in_batches(items), labels, folds)
         trials = [
             (items[place], Opinion(each.numpy(), each.numpy())) for place, each in supports.items()
@@ -133,6 +132,9 @@ class ClassificationModule(DocumentModule[Item]):
         ]
         model.promise = Promise.kept_by(self.wanted_precision, rated)
         self.rated = [each for trial in trials for each in self.reviewed(*trial)]
+        readings = Mapped(lambda item: item.reading, spread(items))
+        model.cutter, figures = learn_to_cut(model, readings, self.wanted_precision)
+        self.figures |= figures
 
     def prepare_test(self, data: ClassificationData, run: RunFolder) -> None:
         data.choose_test_documents(run, self.model.classes)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 from torchmetrics import Metric
-from torchmetrics.functional.classification import binary_auroc, multiclass_confusion_matrix
+from torchmetrics.functional.classification import binary_auroc
 from torchmetrics.utilities import dim_zero_cat
 
 from docgraph.fields.schema import Group
@@ -166,7 +166,9 @@ class ClassScores(Metric):
     def compute(self) -> dict[str, Tensor]:
         """Means are over the classes that occur. The matrix has a row for each true class."""
         chances, labels = dim_zero_cat(self.chances), dim_zero_cat(self.labels)
-        confusion = multiclass_confusion_matrix(chances.argmax(1), labels, len(self.classes))
+        count = len(self.classes)
+        confusion = (count * labels + chances.argmax(1)).bincount(minlength=count**2)
+        confusion = confusion.reshape(count, count)
         right, given, wanted = confusion.diag(), confusion.sum(0), confusion.sum(1) + self.missed
         f1 = {
             f"f1/{name}": 2 * right[index] / (given + wanted)[index]

@@ -64,7 +64,6 @@ def test_a_table_of_files_and_labels(write):
     ("names", "message"),
     [
         (["a.pdf"], "one folder a class"),
-        (files("train/memo", 5), "single class.*train/memo"),
         (files("train/memo", 5) + files("train/bill", 1), "at least 2(?s:.*)train/bill"),
         (files("memo", 5) + files("bill", 2), "at least 3(?s:.*)bill"),
         ([*files("memo", 5), "bill/.DS_Store"], "bill has no documents"),
@@ -74,6 +73,11 @@ def test_a_table_of_files_and_labels(write):
 def test_folders_that_cannot_be_used(write, names, message):
     with pytest.raises(DataError, match=message):
         load_classification(write(*names), SPLIT)
+
+
+def test_a_single_class_is_enough_to_split(write):
+    [note] = load_classification(write(*files("train/memo", 5)), SPLIT).notes
+    assert "single class" in note and "only split" in note
 
 
 def test_copies_in_two_classes_or_two_splits_get_a_warning(write):

@@ -1,0 +1,1 @@
+"""What tells where one document ends and the next begins."""
