@@ -72,7 +72,10 @@ def test_printed_sums_and_check_digits_hold(clean):
         sums = [made.labels[name] for name in ("net_amount", "tax_amount", "total_amount")]
         if all(sums):
             [net], [tax], [total] = sums
-            assert Decimal(net) + Decimal(tax) == Decimal(total)
+            # A till may round its total to the smallest coin.
+            coin = Decimal(1) if Decimal(total) % 1 == 0 else Decimal("0.25")
+            exact = made.kind != "receipt" or Decimal(total) % Decimal("0.05")
+            assert abs(Decimal(net) + Decimal(tax) - Decimal(total)) <= (0 if exact else coin / 2)
             triples += 1
         for row in made.rows[LINES]:
             if row["quantity"] and row["unit_price"]:
@@ -127,7 +130,7 @@ def test_a_seed_gives_the_same_document_in_any_process(clean):
 
 def test_no_language_has_a_list_that_english_lacks():
     """A misspelt key would silently leave its list in English."""
-    languages = {path.stem for path in WORDS.glob("*.toml")} - {"common", "countries"}
+    languages = {path.name.split(".")[0] for path in WORDS.glob("*.toml")} - {"common", "countries"}
     assert languages == {country.language for country in countries()}
     known = word_lists("en", "US").keys()
     assert all(word_lists(c.language, c.code).keys() == known for c in countries())

@@ -81,7 +81,7 @@ def draft(
     places = [country for country in countries() if has_list(country.language, needed)]
     if languages:
         places = [country for country in places if country.language in languages]
-    [country] = rng.choices(places, [country.weight for country in places])
+    [country] = rng.choices(places, [each.weight * each.kinds.get(kind, 1) for each in places])
     in_english = rng.random() < _IN_ENGLISH and country.language != "zh"
     w = Writer(rng, country, "en" if in_english else country.language, to_print)
     leaves = write(w)

@@ -1,4 +1,6 @@
-"""The word lists in words/: one file for each language, one for all, and one for countries.
+"""The word lists in words/: those of each language, those for all, and those of countries.
+
+Long ones go on in files such as `en.contracts.toml`.
 
 A list's entries are parted by `|` or a line break. An entry is a template: `<a;b>` is either,
 `~` a digit, `^` a letter, `¤` a hex digit, `¶` a new line, `{1-9}` a number in that range, `{name}`
@@ -8,7 +10,7 @@ caption.
 
 import re
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -32,11 +34,18 @@ class Country:
     prices: float = 1
     # Whether tills add the tax to the prices shown.
     adds_tax: bool = False
+    # Whether a till's receipt is a tax invoice, with the company's name and numbers at its head.
+    tax_invoices: bool = False
+    # The smallest coin, if tills round their totals to it.
+    coin: float = 0
+    # For these kinds of document, its weight counts so many times.
+    kinds: dict[str, float] = field(default_factory=dict)
 
 
 @cache
 def _file(name: str) -> dict[str, Any]:
-    return tomllib.loads((WORDS / f"{name}.toml").read_text(encoding="utf-8"))
+    paths = sorted(WORDS.glob(f"{name}.*toml"))
+    return tomllib.loads("".join(path.read_text(encoding="utf-8") for path in paths))
 
 
 @cache

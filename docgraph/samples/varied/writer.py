@@ -27,6 +27,7 @@ _EITHER = re.compile(r"<([^<>]*;[^<>]*)>")
 _WILD = re.compile("[~^¤]")
 _WILD_SIGNS = {"~": string.digits, "^": string.ascii_uppercase, "¤": "0123456789abcdef"}
 _SLOT = re.compile(r"\{(@?)([\w-]+)\}")
+_LONG_WORD = re.compile(r"\b[A-Za-z]{7,}\b")
 _FAKED = ("person", "address", "company", "lorem", "phone_number")
 _FIRST_DAY = datetime.date(2009, 1, 1)
 
@@ -53,7 +54,7 @@ class Writer:
         self.day = _FIRST_DAY + datetime.timedelta(rng.randrange(7500))
         self._fake = _faker(country.locale)
         self._fake.seed_instance(rng.getrandbits(32))
-        self._known: dict[str, tuple[str, Value]] = {}
+        self._known: dict[str, tuple[str | None, Value]] = {}
         self._habits: dict[str, str] = {}
         self._case = self.letter_case(upper=0.12, title=0.06, lower=0.02)
         self._bilingual = language != "en" and self.chance(0.05)
@@ -62,6 +63,8 @@ class Writer:
             "tax": lambda: self.habit("tax"),
             "currency": lambda: self.habit("currency"),
             "coined": self._coined,
+            "company": self.company,
+            "day_again": lambda: self.date(self.day, "issue_date", self._other_pattern()),
             "year": lambda: str(self.day.year),
             "yy": lambda: f"{self.day:%y}",
             "mm": lambda: f"{self.day:%m}",
@@ -124,6 +127,8 @@ class Writer:
 
     def caption(self, key: str) -> str:
         text = self.say(key)
+        if self.chance(0.03):
+            text = _LONG_WORD.sub(lambda word: word[0][: self.rng.randint(3, 5)] + ".", text)
         if self._bilingual and self.words[key] != (english := word_lists("en")[key]):
             text += self.habit("language_joint") + self.fill(self.rng.choice(english))
         return self._case(text)
@@ -142,6 +147,11 @@ class Writer:
         if value != "":
             self._known[key] = field or key, value
 
+    def unmark(self, *keys: str) -> None:
+        """From now on these known values are printed as any other text."""
+        for key in keys:
+            self._known[key] = None, self._known[key][1]
+
     def knows(self, key: str) -> bool:
         return key in self._known
 
@@ -152,7 +162,15 @@ class Writer:
             return self.money(value, field, currency=True)
         if isinstance(value, datetime.date):
             return self.date(value, field)
-        return self.mark(field, value)
+        return self.restyled(key, value)
+
+    def restyled(self, key: str, text: str) -> str:
+        """Another spelling of a known text, marked as that is."""
+        field, _ = self._known[key]
+        return self.mark(field, text) if field else text
+
+    def company(self, business: str = "firm") -> str:
+        return self.say("legal_name", name=self.say(business))
 
     def pairs(self, *keys: str) -> list[Pair]:
         """The caption and the value of each of these that the document has."""
@@ -169,7 +187,7 @@ class Writer:
             text = text.replace(opening(number), opening(len(self.marks) - 1))
         return text
 
-    def date(self, day: datetime.date, field: str, pattern: str | None = None) -> str:
+    def date(self, day: datetime.date, field: str | None, pattern: str | None = None) -> str:
         return self.mark(field, self.notation.date(day, pattern), day.isoformat())
 
     def money(self, value: Decimal, field: str | None = None, currency: bool = False) -> str:
@@ -199,6 +217,10 @@ class Writer:
         else:
             text = self.say(name, **slots)
         return text if match[2] == name else text[:1].upper() + text[1:]
+
+    def _other_pattern(self) -> str | None:
+        """A card terminal need not print dates as the till does."""
+        return self.say("date_form") if self.chance(0.4) else None
 
     def _coined(self) -> str:
         """A word that no list has, so that a model cannot know every name by heart."""

@@ -9,16 +9,18 @@ from docgraph.samples.varied.parts import parties
 from docgraph.samples.varied.parts.captions import Way, set_pairs, spread
 from docgraph.samples.varied.parts.items import ItemPrinter, headings
 from docgraph.samples.varied.parts.sale import TRADES, ZERO, invent_sale
-from docgraph.samples.varied.parts.slips import card_slip, printout
+from docgraph.samples.varied.parts.slips import card_slip, entries, printout
 from docgraph.samples.varied.parts.stationery import Stationery
 from docgraph.samples.varied.parts.sums import Sums
 from docgraph.samples.varied.parts.tables import Entry, Look, set_table
 from docgraph.samples.varied.writer import Pair, Writer
 
+_PAID_AT_ONCE = ("hotel", "tickets", "travel")
+
 
 def invoice(w: Writer) -> list[Leaf]:
-    trades = {"goods": 32, "services": 24, "hotel": 22, "subscription": 10, "bookings": 6}
-    return _Bill(w, "invoice", w.weighted(trades | {"tickets": 6})).leaves()
+    trades = {"goods": 29, "services": 19, "hotel": 30, "subscription": 11, "bookings": 2}
+    return _Bill(w, "invoice", w.weighted(trades | {"tickets": 2, "travel": 7})).leaves()
 
 
 def credit_note(w: Writer) -> list[Leaf]:
@@ -34,12 +36,12 @@ class _Bill:
         self.w, self.kind, self.trade = w, kind, trade
         parties.invent_seller(w, TRADES[trade].business)
         parties.invent_buyer(w)
-        to_consumer = 0.92 if trade in ("hotel", "tickets") else 0.22
+        to_consumer = 0.9 if trade in _PAID_AT_ONCE else 0.22
         inclusive = not w.country.adds_tax and w.chance(to_consumer)
         refund = kind == "credit_note" and w.chance(0.5)
         self.sale = invent_sale(w, trade, inclusive, refund=refund)
         self.sums = Sums(w, self.sale, till=False)
-        self.paid = kind == "invoice" and w.chance(0.85 if trade in ("hotel", "tickets") else 0.2)
+        self.paid = kind == "invoice" and w.chance(0.88 if trade in _PAID_AT_ONCE else 0.2)
         self.paper = Stationery(w, banked=0.55 if self.paid else 0.85)
         self.pen, self.width = self.paper.pen, self.paper.width
         self._invent_details()
@@ -62,9 +64,11 @@ class _Bill:
 
     def _invent_details(self) -> None:
         w = self.w
-        if w.chance(0.98):
+        # A guest's folio or a traveller's receipt may have neither.
+        folio = self.trade == "hotel" and w.country.adds_tax
+        if w.chance(0.6 if folio else 0.98):
             w.know("issue_date", w.day)
-        if self.kind != "order" and w.chance(0.95):
+        if self.kind != "order" and w.chance(0.6 if folio or self.trade == "travel" else 0.96):
             w.know("invoice_number", w.say("number_form"))
         if self.kind == "invoice" and not self.paid and w.chance(0.7):
             days = w.pick(0, 3, 7, 10, 14, 14, 15, 21, 30, 30, 30, 45, 60)
@@ -101,13 +105,17 @@ class _Bill:
                     title += f" {w.say('dated')} {w.show('issue_date')}"
             if not in_title or w.chance(0.3):
                 key = number if self.kind != "credit_note" and w.chance(0.9) else "number"
-                details.append((w.caption(key), w.show(number)))
+                key = "folio" if self.trade == "hotel" and w.chance(0.2) else key
+                caption, value = w.caption(key), w.show(number)
+                if w.knows("issue_date") and not dated and (dated := w.chance(0.06)):
+                    caption += f" / {w.caption('date')}" * w.chance(0.5)
+                    value += f" {w.say('dated')} {w.show('issue_date')}"
+                details.append((caption, value))
         if w.knows("issue_date") and not dated:
             key = "issue_date" if self.kind == "invoice" and w.chance(0.6) else "date"
             place = f"{w.say('city')}, {w.show('issue_date')}"
-            details.append(
-                ("", place) if w.chance(0.08) else (w.caption(key), w.show("issue_date"))
-            )
+            day = w.show("issue_date") + f" {w.say('clock')}" * w.chance(0.12)
+            details.append(("", place) if w.chance(0.08) else (w.caption(key), day))
         others = ["customer_number", "delivery_date", "contact", "project_name", "contract_number"]
         others += ["order_number"] * (self.kind != "order")
         self._due_in_details = w.chance(0.6)
@@ -124,16 +132,20 @@ class _Bill:
             pairs += [(w.caption("departure"), w.show("period_end"))]
             pairs += [(w.caption("guest"), w.say("person"))] * w.chance(0.6)
             pairs += [(w.caption("room"), w.fill("{1-9}~~"))] * w.chance(0.85)
-            pairs += [(w.caption("booking"), w.say("number_form"))] * w.chance(0.7)
+            pairs += [(w.caption("booking"), w.say("number_form"))] * w.chance(0.8)
+            pairs += entries(w, "hotel_details", w.pick(0, 1, 2, 4))
+        elif self.trade == "travel":
+            pairs += [(w.caption("booking"), w.fill("^^<^;~>^<^;~>^"))]
+            pairs += entries(w, "travel_details", w.pick(1, 2, 3))
         elif w.knows("period_start"):
             pairs.append((w.caption("period"), w.say("period_form")))
         if self.kind == "credit_note":
             pairs.append((w.caption("credited_invoice"), w.say("number_form")))
-        forms = {"reference": "number_form", "other_date": "other_date_form"}
+        forms = {"reference": "reference_form", "other_date": "other_date_form"}
         forms |= {"terms": "terms_form", "payment": "payment_form", "page": "page_count"}
         for key in w.some(dict.fromkeys(forms, 0.18)):
             pairs.append((w.caption(key), w.say(forms[key])))
-        return pairs
+        return pairs + entries(w, "invoice_details", w.pick(0, 0, 0, 1, 2))
 
     def _shape(self) -> str:
         w, trade = self.w, self.trade
@@ -174,16 +186,17 @@ class _Bill:
     def _table(self) -> list[Block]:
         w, total = self.w, self.sale.total
         shape = self._shape()
-        entries = ItemPrinter(w, self.sale, shape, till=False).entries()
+        lines = ItemPrinter(w, self.sale, shape, till=False).entries()
         folio = "{credit}" in shape
         if self.paid and (folio or (self.trade == "hotel" and w.chance(0.3))):
             payment: Entry = {"description": w.say("card_payment"), "date": w.notation.date(w.day)}
             payment |= {"credit": w.money(total)} if folio else {"amount": w.money(-total)}
-            entries.insert(w.pick(0, len(entries), len(entries)), payment)
+            payment["description"] += w.fill("<;;;¶{masked};  {masked}>")
+            lines.insert(w.pick(0, len(lines) // 2, len(lines), len(lines)), payment)
         self._summed = w.chance(0.8 if folio else 0.12) and self.sale.subtotal == total
         if self._summed:
             last = {"description": w.caption("sum"), "amount": w.money(total, "total_amount")}
-            entries.append(last | {"credit": w.money(total, "total_amount")})
+            lines.append(last | {"credit": w.money(total, "total_amount")})
         renamed = {"amount": "debit"} if folio else {}
         heading = headings(w, shape, renamed | {"tax_amount": "tax_column"})
         look = Look(
@@ -195,7 +208,7 @@ class _Bill:
             ruled=w.chance(0.25),
         )
         headed = heading if w.chance(0.95) else None
-        return set_table(w, self.pen, shape, headed, entries, self.width, look)
+        return set_table(w, self.pen, shape, headed, lines, self.width, look)
 
     def _totals(self) -> list[Block]:
         w, pen, sums = self.w, self.pen, self.sums
@@ -234,16 +247,18 @@ class _Bill:
     def _payment(self) -> Block:
         w, paper = self.w, self.paper
         if self.paid:
-            blocks = [card_slip(w, self.pen, self.width / 2)] * w.chance(0.4)
-            if w.chance(0.1):
-                blocks += printout(w, self.pen, "fiscal", 3, self.width, "inline")
+            blocks = [card_slip(w, self.pen, self.width * w.pick(0.5, 0.5, 1))] * w.chance(0.45)
+            if w.chance(0.12):
+                blocks.append(printout(w, self.pen, entries(w, "fiscal", 3), self.width, "inline"))
             return stack(blocks or [paper.text(w.say("paid_note") * w.chance(0.6))])
         if self.kind != "invoice":
             return Block()
-        if w.chance(0.07) and (account := bank_account(w)):
+        if w.chance(0.1) and (account := bank_account(w)):
             # The buyer's own account, from which the money will be taken.
             account = account[:6] + "*" * (len(account) - 9) + account[-3:]
-            return paper.text(w.say("debit_note", account=parties.grouped(w, account)))
+            note = paper.text(w.say("debit_note", account=parties.grouped(w, account)))
+            pairs = w.pairs("due_date") + entries(w, "mandate", w.pick(0, 1, 2))
+            return stack([note, set_pairs(w, self.pen, pairs, self.width, "inline")])
         if w.knows("due_date") and not self._due_in_details and w.chance(0.35):
             return set_pairs(w, self.pen, w.pairs("due_date"), self.width, "inline")
         key = "pay_by" if w.knows("due_date") else "pay_soon"

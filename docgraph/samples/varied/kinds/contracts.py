@@ -2,7 +2,6 @@
 
 from docgraph.samples.sheet import BOLD
 from docgraph.samples.varied.blocks import Block, Leaf, stack
-from docgraph.samples.varied.parts import parties
 from docgraph.samples.varied.parts.captions import Way, set_pairs
 from docgraph.samples.varied.parts.stationery import Paper
 from docgraph.samples.varied.writer import Writer
@@ -20,7 +19,7 @@ def contract(w: Writer) -> list[Leaf]:
     paper = Paper(w)
     _invent(w)
     first, second = w.say("roles").split("/")
-    members = [w.mark("consortium_members", parties.company(w)) for _ in range(w.pick(1, 2, 3))]
+    members = [w.mark("consortium_members", w.company()) for _ in range(w.pick(1, 2, 3))]
     listed = w.say("list_joint").join(members[:-1]) + w.say("and") * (len(members) > 1)
     slots = {"a": first, "b": second, "members": listed + members[-1]}
     stated = [field for field in _CLAUSES if w.knows(field)]
@@ -57,8 +56,8 @@ def contract(w: Writer) -> list[Leaf]:
 
 
 def _invent(w: Writer) -> None:
-    w.know("party_a", parties.company(w))
-    w.know("party_b", parties.company(w) if w.chance(0.85) else w.say("person"))
+    w.know("party_a", w.company())
+    w.know("party_b", w.company() if w.chance(0.85) else w.say("person"))
     w.know("issue_date", w.day)
     forms = {"project_name": "project", "contract_name": "contract_title", "term": "term_form"}
     forms |= {"contract_number": "number_form", "jurisdiction": "region"}

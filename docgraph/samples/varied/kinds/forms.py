@@ -28,7 +28,7 @@ def form(w: Writer) -> list[Leaf]:
     if w.chance(0.3):
         pairs = [(f"{number}. {text}", value) for number, (text, value) in enumerate(pairs, 1)]
     way: Way = w.pick("above", "above", "grid", "tabbed", "tabbed", "colons", "inline")
-    blocks = [paper.text(parties.company(w)), paper.title(w.say("form"), w.pick("left", "centre"))]
+    blocks = [paper.text(w.company()), paper.title(w.say("form"), w.pick("left", "centre"))]
     step = w.rng.randint(3, 8)
     for start in range(0, len(pairs), step):
         blocks.append(paper.text(w.say("form_section") * w.chance(0.6), BOLD))

@@ -7,7 +7,10 @@ from docgraph.samples.sheet import BODY, RIGHT, Style
 from docgraph.samples.varied.blocks import Block, Pen, stack
 from docgraph.samples.varied.writer import Pair, Writer
 
-Way = Literal["inline", "tabbed", "colons", "spread", "flush", "dotted", "above", "grid", "flowing"]
+Way = Literal[
+    "inline", "flowing", "abreast", "tabbed", "colons", "spread", "flush", "dotted", "above",
+    "grid", "headed",
+]  # fmt: skip
 
 
 def with_colon(w: Writer, caption: str) -> str:
@@ -31,6 +34,10 @@ def set_pairs(
             return stack(pen.text(inline(w, pair), width, style) for pair in pairs)
         case "flowing":
             return pen.text(w.habit("joint").join(inline(w, pair) for pair in pairs), width, style)
+        case "abreast":
+            return _abreast(w, pen, pairs, width)
+        case "headed":
+            return _headed(w, pen, pairs, width)
         case "above" | "grid":
             across = w.pick(1, 2) if way == "above" else max(2, int(width / pen.size / 8))
             return _under_captions(w, pen, pairs, width, min(across, len(pairs)), style)
@@ -52,6 +59,33 @@ def spread(
     if way == "dotted":
         caption += "." * min(int((width - room - pen.measure(caption, style)) / pen.size), 8)
     return pen.row([(caption, width - room, style), (value, room, right)], level=1)
+
+
+def _abreast(w: Writer, pen: Pen, pairs: Sequence[Pair], width: float) -> Block:
+    """Two on a line where they fit, the second at the right edge or close to the first."""
+    texts, blocks, second = [inline(w, pair) for pair in pairs], [], w.pick(RIGHT, RIGHT, BODY)
+    while texts:
+        left = texts.pop(0)
+        room = width - pen.measure(left) - pen.size
+        right = texts.pop(0) if texts and pen.measure(texts[0]) < room else ""
+        blocks.append(pen.row([(left, width - max(room, 0), BODY), (right, room, second)]))
+    return stack(blocks)
+
+
+def _headed(w: Writer, pen: Pen, pairs: Sequence[Pair], width: float) -> Block:
+    """Lines of values under lines of captions, each column only as wide as it must be."""
+    lines: list[list[tuple[Pair, float]]] = [[]]
+    gutter, style = pen.size * w.rng.uniform(0.8, 2.5), w.pick(BODY, BODY, RIGHT)
+    for pair in pairs:
+        room = min(max(map(pen.measure, pair)) + gutter, width)
+        if lines[-1] and sum(taken for _, taken in lines[-1]) + room > width:
+            lines.append([])
+        lines[-1].append((pair, room))
+    return stack(
+        pen.row([(pair[side], room, style) for pair, room in line])
+        for line in lines
+        for side in (0, 1)
+    )
 
 
 def _tabbed(w: Writer, pen: Pen, pairs: Sequence[Pair], width: float, colons: bool) -> Block:

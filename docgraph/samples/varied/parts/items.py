@@ -14,6 +14,7 @@ _CAPTIONS = {
     "end_date": "period_end",
     "tax_rate": "rate",
     "letter": "",
+    "net_price": "unit_price",
     "note": "",
     "other": "aside",
 }
@@ -69,7 +70,11 @@ class ItemPrinter:
         self._span = datetime.timedelta(w.pick(4, 6, 13, 29, 30, 364))
         self._step, self._dot = w.pick(1, 1, 1, 10), w.pick("", "", "", ".")
         self._notes = w.pick(0, 0, 0, 0.25, 0.7)
-        self._indent = " " * w.pick(1, 2, 3, 4) if till else w.pick("", "", "  ")
+        self._indent = " " * w.pick(0, 1, 2, 2, 3, 4) if till else w.pick("", "", "  ")
+        # What follows a description and is no part of it.
+        self._after = w.say("till_suffix" if till else "item_suffix") if w.chance(0.07) else ""
+        # Whether maker, name and model have a line each.
+        self._stacked = sale.trade == "retail" and w.chance(0.07)
 
     def entries(self) -> list[Entry]:
         w, items = self._w, self._sale.items
@@ -102,8 +107,9 @@ class ItemPrinter:
         currency, also_price = self._currency
         whole = item.quantity == int(item.quantity)
         tax = cents(item.amount * item.rate / (100 + item.rate * self._sale.inclusive))
+        text = item.description.replace(" ", "\n", w.pick(1, 2) * self._stacked)
         entry = {
-            "description": w.mark(None, item.description),
+            "description": w.mark(None, text) + self._after,
             "amount": number_cell(w, item.amount, currency=currency),
             "article_code": w.mark(None, item.code),
             "position": f"{(index + 1) * self._step}{self._dot}",
@@ -111,6 +117,7 @@ class ItemPrinter:
             "tax_amount": w.money(tax),
             "net": w.money(item.amount - tax),
             "discount": w.money(ZERO),
+            "net_price": w.money(cents(item.price * 100 / (100 + item.rate))),
             "other": w.habit("aside_form"),
         }
         if not (self._hides_one and item.quantity == 1):
@@ -140,7 +147,7 @@ class ItemPrinter:
             return [{"description": f"{caption} {w.money(saved)}"}]
         eats = self._sale.trade in ("restaurant", "cafe")
         key = "side_dish" if eats else "till_note" if self._till else "item_note"
-        count = w.pick(1, 1, 2, 3) if eats else 1
+        count = w.pick(1, 1, 2, 3) if eats else w.pick(1, 1, 1, 2)
         return [{"description": self._indent + w.say(key)} for _ in range(count)]
 
     def _aside(self, caption: str, amount: Decimal) -> Entry:

@@ -4,27 +4,27 @@ import re
 import unicodedata
 
 from docgraph.samples.sheet import Align, Style
-from docgraph.samples.varied.blocks import TIE, Block, Pen
+from docgraph.samples.varied.blocks import TIE, Block, Pen, stack
 from docgraph.samples.varied.marks import bare
 from docgraph.samples.varied.misreading import garbled
 from docgraph.samples.varied.numbers import bank_account, tax_id
 from docgraph.samples.varied.writer import Pair, Writer
 
 
-def company(w: Writer, business: str = "firm") -> str:
-    return w.say("legal_name", name=w.say(business))
+def invent_seller(w: Writer, business: str) -> bool:
+    """Whether the name of `seller` has a legal form.
 
-
-def invent_seller(w: Writer, business: str) -> None:
-    """`brand` is the short name of `seller`, and `branch` that of one of its shops."""
-    brand = w.say(business if w.chance(0.65) else "made_up_name")
+    `brand` is its short name, and `branch` that of one of its shops.
+    """
+    brand = w.say(business if w.chance(0.7) else "made_up_name")
     brand = brand.upper() if w.chance(0.3) else brand
     # A shop is often run by a company of another name.
     owner = w.say("firm") if business != "firm" and w.chance(0.35) else brand
     letters = re.sub("[^a-z ]", "", unicodedata.normalize("NFKD", brand.lower())).split()
     host = w.pick("", "", "-").join(letters[:2]) or w.fill("^^^^^").lower()
     domain = f"{host}.{w.say('domain')}"
-    w.know("seller", w.say("legal_name", name=owner) if w.chance(0.88) else owner)
+    has_form = w.chance(0.88)
+    w.know("seller", w.say("legal_name", name=owner) if has_form else owner)
     w.know("brand", brand, "seller")
     w.know("branch", w.say("branch_name", name=brand), "seller")
     w.know("seller_address", w.say("address"))
@@ -33,11 +33,12 @@ def invent_seller(w: Writer, business: str) -> None:
     w.know("website", w.pick("www.", "www.", "www.", "", "https://www.", "http://") + domain)
     w.know("seller_tax_id", tax_id(w).replace(" ", TIE))
     w.know("registration_number", w.say("registration_form").replace(" ", TIE))
+    return has_form
 
 
 def invent_buyer(w: Writer) -> None:
     is_company = w.chance(0.6)
-    w.know("buyer", company(w) if is_company else w.say("person"))
+    w.know("buyer", w.company() if is_company else w.say("person"))
     w.know("buyer_address", w.say("address"))
     if is_company and w.chance(0.35):
         w.know("buyer_tax_id", tax_id(w).replace(" ", TIE))
@@ -84,9 +85,10 @@ def contacts(w: Writer, share: float) -> list[Pair]:
     return pairs
 
 
-def registrations(w: Writer, share: float) -> list[Pair]:
-    """The seller's tax id, with that chance, among numbers that look like it."""
-    pairs = w.pairs(*w.some({"seller_tax_id": share, "registration_number": 0.55 * share}))
+def registrations(w: Writer, share: float, company: bool = True) -> list[Pair]:
+    """The seller's tax id, with that chance, among numbers like it, such as the `company`'s."""
+    shares = {"seller_tax_id": share, "registration_number": 0.55 * share * company}
+    pairs = w.pairs(*w.some(shares))
     if w.chance(0.06 * share) and (line := w.say("tax_id_line")):
         pairs.append(("", line))
     if w.chance(0.45 * share) and (number := w.say("tax_number_form")):
@@ -94,14 +96,19 @@ def registrations(w: Writer, share: float) -> list[Pair]:
     return w.jumbled(pairs)
 
 
-def logo(w: Writer, pen: Pen, width: float, align: Align) -> Block:
-    """The brand in large letters. Its initials, or what OCR makes of a drawn one, are no value."""
+def logo(w: Writer, pen: Pen, width: float, align: Align, alone: bool) -> Block:
+    """The brand in large letters, which OCR often gets wrong.
+
+    It is a value only if it is read rightly, and stands `alone` with no name in plain type.
+    """
     name = w.letter_case(upper=0.5, lower=0.25)(bare(w.show("brand")))
     words = name.split()
-    if len(words) > 1 and w.chance(0.55):
-        text = w.mark("seller", "\n".join(words))
-        text = text if w.chance(0.75) else "".join(word[0] for word in words)
-    elif w.to_print or (text := garbled(name, w.rng)) == name:
-        text = w.mark("seller", name)
-    text += w.pick("", "", "", "®", "°", ".")
-    return pen.text(text, width, Style(w.rng.uniform(1.4, 2.8), True, align))
+    if not w.to_print and w.chance(0.5):
+        initials = "".join(word[0] for word in words)
+        words = w.pick(words[1:], [initials], *[garbled(name, w.rng).split()] * 3)
+    text = w.pick(" ", "\n").join(words)
+    if alone and words == name.split():
+        text = w.restyled("brand", text)
+    text += w.pick("", "", "", "", "®", "°", ".")
+    large = pen.text(text, width, Style(w.rng.uniform(1.4, 2.8), True, align))
+    return stack([large, pen.text(w.say("slogan") * w.chance(0.25), width, Style(align=align))])

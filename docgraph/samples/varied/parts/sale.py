@@ -1,6 +1,7 @@
 """What was sold, and the sums that follow from it."""
 
 import datetime
+import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from docgraph.samples.varied.notation import cents
 from docgraph.samples.varied.writer import Writer
 
 ONE, ZERO = Decimal(1), Decimal("0.00")
+_INNER_VOWEL = re.compile(r"\B[aeiou]")
 
 
 class Trade(NamedTuple):
@@ -33,6 +35,8 @@ TRADES = {
     "taxi": Trade("carrier", "rides", (4, 70), 2, 0),
     "parking": Trade("garage", "stays", (1, 40), 1, 0),
     "tickets": Trade("venue", "tickets", (2, 60), 2, 0.45),
+    "travel": Trade("operator", "journeys", (2, 400), 3, 0.2),
+    "post": Trade("courier", "postage", (0.8, 20), 3, 0.3),
     "hotel": Trade("hotel", "lodging", (3, 300), 8, 0.15),
     "goods": Trade("firm", "goods", (0.5, 1500), 7, 0.7, 0.04),
     "services": Trade("firm", "services", (15, 2500), 5, 0.5, 0.2),
@@ -103,22 +107,27 @@ def invent_sale(
         sums[item.rate] += item.amount
     first = items[0].rate
     discount = cents(sums[first] * w.pick(2, 3, 5, 10, 20) / 100) if w.chance(0.07) else ZERO
-    charge = w.price(2, 15) if w.chance(0.07) and not refund else ZERO
+    charge = w.price(2, 15) if w.chance(0.06) and not refund else ZERO
+    if trade == "restaurant" and w.chance(0.45 if w.country.tax_invoices else 0.04):
+        charge = cents(sum(sums.values(), ZERO) * w.pick(5, 10, 10, 10, 12) / 100)
     sums[first] += charge - discount
-    taxes = []
+    # Another tax on the same base, such as a province's.
+    name, _, percent = (w.say("second_tax", rate=str(first)) if first else "").rpartition(" ")
+    second, levied, taxes = Decimal(percent or 0), ZERO, []
     for rate, amount in sums.items():
-        tax = cents(amount * rate / (100 + rate * inclusive))
-        taxes.append(Tax(w.habit("tax"), rate, amount - tax * inclusive, tax))
+        whole = 100 + (rate + second) * inclusive
+        tax, levy = cents(amount * rate / whole), cents(amount * second / whole)
+        taxes.append(Tax(w.habit("tax"), rate, amount - (tax + levy) * inclusive, tax))
+        levied += levy
     net = sum((tax.net for tax in taxes), ZERO)
-    if not inclusive and first and (second := w.say("second_tax")):
-        name, percent = second.rsplit(" ", 1)
-        taxes.append(Tax(name, Decimal(percent), net, cents(net * Decimal(percent) / 100)))
+    if second:
+        taxes.append(Tax(name, second, net, levied))
     return Sale(trade, items, inclusive, discount, charge, taxes, net)
 
 
 def _items(w: Writer, trade: Trade, rates: list[Decimal], longest: int) -> list[Item]:
     count = 1 + int(trade.most_items * w.rng.random() ** 1.6)
-    if trade.most_items > 4 and w.chance(0.035):
+    if trade.most_items > 4 and w.chance(0.025):
         count = w.rng.randint(15, 45)
     case = w.letter_case(upper=0.3 if longest < 50 else 0.06, title=0.1)
     code, day = w.rng.choice(w.words["code_form"]), w.days_on(-count - 1, -1)
@@ -140,7 +149,7 @@ def _items(w: Writer, trade: Trade, rates: list[Decimal], longest: int) -> list[
                 w.pick(8, 10, 12, 25, 40, 100, 250) if many else w.pick(2, 2, 2, 3, 4, 5, 6)
             )
         text = case(_description(w, trade, terse=longest < 50))[:longest].strip()
-        price = w.price(*trade.prices)
+        price = w.price(*trade.prices) if not items or w.chance(0.98) else ZERO
         items.append(Item(text, quantity, price, w.rng.choice(rates), unit, w.fill(code), day))
         if trade.most_items > 4 and w.chance(0.025):
             # A deposit or a discount that stands among the items and counts as they do.
@@ -153,9 +162,14 @@ def _items(w: Writer, trade: Trade, rates: list[Decimal], longest: int) -> list[
 def _description(w: Writer, trade: Trade, terse: bool) -> str:
     lists = w.words if w.chance(0.88) else word_lists(w.pick("en", "en", "it", "fr", "de"))
     ware = w.fill(w.rng.choice(lists[trade.wares]))
-    if w.chance(0.55 if trade.most_items > 2 else 0.2):
-        ware = w.say("short_ware" if terse else "long_ware", ware=ware)
+    if w.chance(0.6 if trade.most_items > 3 else 0.3):
+        form = (
+            "short_ware" if terse else "lodging_form" if trade.wares == "lodging" else "long_ware"
+        )
+        ware = w.say(form, ware=ware, other=w.fill(w.rng.choice(lists[trade.wares])))
     if terse and w.chance(0.15):
-        dot = w.pick(" ", " ", ".", ". ")
-        ware = dot.join(word[: w.rng.randint(3, 6)] for word in ware.split())
+        dot = w.pick(" ", " ", " ", ".", ". ", "-", "")
+        ware = dot.join(word[: w.rng.randint(2, 7)] for word in ware.split())
+    elif terse and w.chance(0.04):
+        ware = _INNER_VOWEL.sub("", ware)
     return " ".join(ware.split())

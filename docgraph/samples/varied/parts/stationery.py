@@ -6,6 +6,7 @@ from docgraph.samples.sheet import BODY, Align, Style
 from docgraph.samples.varied.blocks import Block, Leaf, Pen, indented, paginate, stack
 from docgraph.samples.varied.parts import parties
 from docgraph.samples.varied.parts.captions import Way, inline, set_pairs, with_colon
+from docgraph.samples.varied.parts.slips import entries
 from docgraph.samples.varied.writer import Pair, Writer
 
 
@@ -51,13 +52,13 @@ class Stationery(Paper):
 
     def __init__(self, w: Writer, banked: float) -> None:
         super().__init__(w)
-        self._head = w.weighted({"block": 45, "line": 12, "logo": 28, "captioned": 15})
+        self._head = w.weighted({"block": 40, "line": 16, "logo": 31, "captioned": 13})
         self._numbers_at = w.weighted({"foot": 55, "head": 25, "details": 14, "body": 6})
         self._numbers = parties.registrations(w, 0.85)
         places = {"address": 45, "details": 40, "bare": 15}
         self._buyer_id_at = w.weighted(places) if w.knows("buyer_tax_id") else ""
         self._bank_at = w.pick("foot", "foot", "body") if w.chance(banked) else ""
-        count = w.weighted({1: 88, 2: 10, 3: 2})
+        count = w.weighted({1: 86, 2: 10, 3: 3, 5: 1})
         self._banks = [parties.bank_details(w) for _ in range(count * bool(self._bank_at))]
         self._columns = w.chance(0.55)
 
@@ -121,12 +122,13 @@ class Stationery(Paper):
         # Nothing else may have named the seller.
         if self._head == "logo" or w.chance(0.45):
             joint = "\n" if self._columns else w.habit("joint")
-            groups.append(
-                [("", w.show("seller")), ("", parties.address(w, "seller_address", joint))]
-            )
+            name = w.show("seller")
+            name = w.say("owned_by", name=name) if w.chance(0.12) else name
+            seat = [("", name), ("", parties.address(w, "seller_address", joint))]
+            groups.append([("", w.show("branch"))] * w.chance(0.1) + seat)
             groups.append(parties.contacts(w, 0.55))
         numbers = self._numbers * (self._numbers_at == "foot")
-        groups.append(w.jumbled(numbers + [("", w.say("legal"))] * w.chance(0.4)))
+        groups.append(w.jumbled(numbers + entries(w, "legal", w.pick(0, 0, 1, 1, 2, 3))))
         groups += self._banks * (self._bank_at == "foot")
         groups = [[(c, w.again(v)) for c, v in group] for group in w.jumbled(groups, 0.6) if group]
         if self._columns and 1 < len(groups) < 5:
@@ -147,14 +149,10 @@ class Stationery(Paper):
 
     def _letterhead(self, width: float, align: Align) -> Block:
         w, pen = self.w, self.pen
-        large = Style(w.rng.uniform(1.3, 2.4), True, align)
         blocks = []
-        if w.chance(0.75 if self._head == "logo" else 0.5):
-            brand = pen.text(w.show("brand"), width, large)
-            blocks = [brand if w.chance(0.5) else parties.logo(w, pen, width, align)]
-            if w.chance(0.2):
-                blocks.append(pen.text(w.say("slogan"), width, Style(align=align)))
-            blocks.append(pen.gap(0.5))
+        if w.chance(0.8 if self._head == "logo" else 0.5):
+            alone = self._head in ("logo", "captioned")
+            blocks = [parties.logo(w, pen, width, align, alone), pen.gap(0.5)]
         if self._head == "block":
             blocks.append(self._seller(width, align))
         elif self._head == "line":
@@ -166,7 +164,7 @@ class Stationery(Paper):
 
     def _seller(self, width: float, align: Align) -> Block:
         w, pen = self.w, self.pen
-        name = w.show("seller" if w.chance(0.85) else "branch")
+        name = w.show("seller" if w.chance(0.75) else w.pick("branch", "brand"))
         place = parties.address(w, "seller_address", w.pick("\n", "\n", ", "))
         pairs = parties.contacts(w, 0.45) + self._numbers * (self._numbers_at == "head")
         lines = "\n".join([place, *(inline(w, pair) for pair in pairs)])
@@ -198,8 +196,8 @@ class Stationery(Paper):
 
     def _details_across(self, details: list[Pair]) -> Block:
         w, pen = self.w, self.pen
-        way: Way = w.pick("grid", "grid", "tabbed", "tabbed", "colons", "inline", "inline")
-        if way == "grid":
+        way: Way = w.pick("grid", "headed", "tabbed", "tabbed", "colons", "inline", "inline")
+        if way in ("grid", "headed"):
             return set_pairs(
                 w, pen, details, self.width, way, Style(align=w.pick("left", "centre"))
             )

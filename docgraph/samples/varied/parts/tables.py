@@ -52,7 +52,7 @@ def set_table(
     """The heading, if any, and a block for each entry. Lines with as many columns share them."""
     lines = [line.split("¦") for line in shape.split("¶")]
     rows = [[[_filled(column, entry) for column in line] for line in lines] for entry in entries]
-    heads = [[_headed(column, heading or {}) for column in line] for line in lines]
+    heads = [[_joined(column, heading or {}) for column in line] for line in lines]
     grids, tightest, whole = {}, 1.0, w.chance(0.7)
     for count in {len(line) for line in lines}:
         templates = ["".join(cs) for cs in zip(*_of_length(lines, count), strict=True)]
@@ -113,10 +113,11 @@ def _filled(template: str, entry: Entry) -> str:
         return match[1] if all(map(entry.get, cells_of(match[1]))) else ""
 
     template = _OPTIONAL.sub(optional, template)
-    if not any(map(entry.get, cells_of(template))):
-        return ""
-    return _CELL.sub(lambda match: entry.get(match[1], ""), template).rstrip(" ")
+    if not all(map(entry.get, cells_of(template))):
+        # A sign such as "x" or "@" needs the cells on both its sides.
+        return _joined(template, entry)
+    return _CELL.sub(lambda match: entry[match[1]], template).rstrip(" ")
 
 
-def _headed(template: str, heading: Entry) -> str:
-    return " ".join(filter(None, map(heading.get, cells_of(template))))
+def _joined(template: str, entry: Entry) -> str:
+    return " ".join(filter(None, map(entry.get, cells_of(template))))
