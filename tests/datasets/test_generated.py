@@ -2,8 +2,10 @@
 
 import os
 import random
+import re
 import subprocess
 import sys
+import tomllib
 from decimal import Decimal
 
 import pytest
@@ -13,6 +15,7 @@ from stdnum.eu import vat
 from docgraph.fields.text import fold
 from docgraph.samples.varied.draft import KINDS
 from docgraph.samples.varied.generate import generate
+from docgraph.samples.varied.kinds.announcements import in_capitals
 from docgraph.samples.varied.lexicon import WORDS, countries, word_lists
 from docgraph.samples.varied.parts.sale import TRADES, invent_sale
 from docgraph.samples.varied.schema import CELLS, FIELDS, LINES
@@ -49,6 +52,8 @@ def test_marks_print_the_labels(clean):
         assert made.labels.keys() == made.marks.keys() == FIELDS.keys()
         for name, labels in made.labels.items():
             texts = [printed(made, place) for place in made.marks[name]]
+            if name == "contract_amount" and (unit := re.search("（(.元)）", made.tokens.text)):
+                texts = [text if text[-1] in "元整" else text + unit[1] for text in texts]
             assert all(is_one_of(FIELDS[name], text, labels) for text in texts)
             assert all(any(is_one_of(FIELDS[name], t, [label]) for t in texts) for label in labels)
         for row, marks in zip(made.rows[LINES], made.row_marks[LINES], strict=True):
@@ -133,4 +138,12 @@ def test_no_language_has_a_list_that_english_lacks():
     languages = {path.name.split(".")[0] for path in WORDS.glob("*.toml")} - {"common", "countries"}
     assert languages == {country.language for country in countries()}
     known = word_lists("en", "US").keys()
-    assert all(word_lists(c.language, c.code).keys() == known for c in countries())
+    chinese_only = tomllib.loads((WORDS / "zh.announcements.toml").read_text("utf-8")).keys()
+    assert all(word_lists(c.language, c.code).keys() - chinese_only == known for c in countries())
+
+
+def test_sums_in_chinese_capitals_read_back():
+    rng = random.Random(0)
+    for _ in range(300):
+        value = int("1" + "".join(rng.choices("000179", k=rng.randrange(12))))
+        assert FIELDS["contract_amount"].read(in_capitals(value) + "元整") == str(value)

@@ -8,7 +8,15 @@ from functools import cached_property
 from docgraph.fields.schema import Labels, RowLabels
 from docgraph.fields.text import fold, tidy
 from docgraph.samples.varied.blocks import Leaf
-from docgraph.samples.varied.kinds import bills, contracts, forms, receipts, statements
+from docgraph.samples.varied.kinds import (
+    announcements,
+    bills,
+    contracts,
+    forms,
+    receipts,
+    sheets,
+    statements,
+)
 from docgraph.samples.varied.lexicon import countries, has_list
 from docgraph.samples.varied.marks import Mark, bare, pieces
 from docgraph.samples.varied.schema import CELLS, FIELDS, LINES
@@ -16,13 +24,15 @@ from docgraph.samples.varied.writer import Writer
 
 # Each kind's share, and the list that a language must have for it.
 KINDS: dict[str, tuple[float, str, Callable[[Writer], list[Leaf]]]] = {
-    "receipt": (52, "receipt", receipts.receipt),
-    "invoice": (32, "invoice", bills.invoice),
-    "credit note": (2.5, "credit_note", bills.credit_note),
-    "order": (3, "order", bills.order),
-    "statement": (3, "statement", statements.statement),
-    "form": (2, "form", forms.form),
-    "contract": (5.5, "preamble", contracts.contract),
+    "receipt": (49, "receipt", receipts.receipt),
+    "invoice": (27, "invoice", bills.invoice),
+    "credit note": (1.5, "credit_note", bills.credit_note),
+    "order": (1.5, "order", bills.order),
+    "order sheet": (8, "order_sheet", sheets.order_sheet),
+    "statement": (2, "statement", statements.statement),
+    "form": (1.5, "form", forms.form),
+    "contract": (4.5, "preamble", contracts.contract),
+    "announcement": (5, "award_opening", announcements.announcement),
 }
 # The share of the documents from elsewhere that are written in English.
 _IN_ENGLISH = 0.08

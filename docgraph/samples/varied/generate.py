@@ -16,7 +16,9 @@ from docgraph.samples.varied.schema import FIELDS, LINES
 # Where a value stands: several spans if other text comes between its lines in reading order.
 Place = tuple[Span, ...]
 
-_SCANNED_RECEIPTS, _SCANNED_OTHERS = 0.92, 0.45
+# The share of each kind that OCR has read.
+_SCANNED = {"receipt": 0.88, "order sheet": 0.25, "announcement": 0.1}
+_SCANNED_OTHERS = 0.5
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ def generate(seed: int, scanned: bool | None = None) -> Generated:
     rng = random.Random(seed)
     made = draft(rng)
     if scanned is None:
-        scanned = rng.random() < (_SCANNED_RECEIPTS if made.kind == "receipt" else _SCANNED_OTHERS)
+        scanned = rng.random() < _SCANNED.get(made.kind, _SCANNED_OTHERS)
     misreader = Misreader(rng)
     read = [
         by_ocr(leaf, misreader, rng) if scanned else from_text_layer(leaf) for leaf in made.leaves

@@ -1,5 +1,8 @@
 """Contracts, and notices that one has been signed: values within sentences."""
 
+import datetime
+from dataclasses import replace
+
 from docgraph.samples.sheet import BOLD
 from docgraph.samples.varied.blocks import Block, Leaf, stack
 from docgraph.samples.varied.parts.captions import Way, set_pairs
@@ -17,7 +20,9 @@ _CLAUSES = {
 
 def contract(w: Writer) -> list[Leaf]:
     paper = Paper(w)
-    _invent(w)
+    if w.language == "en" and w.chance(0.75):
+        w.notation = replace(w.notation, date_pattern=w.say("legal_date_form"))
+    start = _invent(w)
     first, second = w.say("roles").split("/")
     members = [w.mark("consortium_members", w.company()) for _ in range(w.pick(1, 2, 3))]
     listed = w.say("list_joint").join(members[:-1]) + w.say("and") * (len(members) > 1)
@@ -34,7 +39,8 @@ def contract(w: Writer) -> list[Leaf]:
         way: Way = w.pick("inline", "tabbed")
         blocks.append(set_pairs(w, paper.pen, w.jumbled(pairs), paper.width, way))
     else:
-        blocks.append(paper.text(w.say("preamble", **slots)))
+        blocks.append(paper.text(w.say("preamble", **slots, **_spelt_out(w, start))))
+        blocks.append(paper.text(w.say("recital", **slots) * (w.language == "en") * w.chance(0.4)))
     clauses = [w.say(_CLAUSES[field], **slots) for field in stated]
     clauses += [w.say("member_clause", **slots)] * w.chance(0.2)
     for other in w.rng.sample(w.words["other_clause"], w.rng.randint(2, 6)):
@@ -55,7 +61,17 @@ def contract(w: Writer) -> list[Leaf]:
     return paper.pages(paper.spaced(blocks))
 
 
-def _invent(w: Writer) -> None:
+def _spelt_out(w: Writer, start: datetime.date | None) -> dict[str, str]:
+    """Now and then, the effective date as "3rd day of May, 2019"."""
+    if start is None or w.language != "en" or w.chance(0.75):
+        return {}
+    ending = "th" if 3 < start.day < 21 else {1: "st", 2: "nd", 3: "rd"}.get(start.day % 10, "th")
+    day = w.date(start, "effective_date", f"d'{ending} day of' MMMM{w.pick(',', '')} yyyy")
+    return {"effective_date": f"{w.pick('the', 'this')} {day}"}
+
+
+def _invent(w: Writer) -> datetime.date | None:
+    """Returns the effective date, if there is one."""
     w.know("party_a", w.company())
     w.know("party_b", w.company() if w.chance(0.85) else w.say("person"))
     w.know("issue_date", w.day)
@@ -65,5 +81,7 @@ def _invent(w: Writer) -> None:
         w.know(field, w.say(forms[field]))
     if w.chance(0.7):
         w.know("contract_amount", w.price(5e3, 5e7))
-    if w.chance(0.65):
-        w.know("effective_date", w.days_on(*w.pick((0, 0), (1, 60))))
+    if w.chance(0.25):
+        return None
+    w.know("effective_date", start := w.days_on(*w.pick((0, 0), (1, 60))))
+    return start

@@ -42,6 +42,12 @@ TRADES = {
     "services": Trade("firm", "services", (15, 2500), 5, 0.5, 0.2),
     "subscription": Trade("firm", "plans", (0.8, 200), 5, 0.2),
     "bookings": Trade("firm", "bookings", (20, 3000), 10, 0.6),
+    "media": Trade("firm", "bookings", (20, 3000), 8, 0.6),
+    "freight": Trade("firm", "freight_charges", (15, 3000), 4, 0.3),
+    "insurance": Trade("firm", "covers", (50, 9000), 4, 0.1),
+    "utilities": Trade("firm", "plans", (1, 200), 4, 0.6),
+    "staffing": Trade("firm", "roles_filled", (15, 120), 4, 1),
+    "medical": Trade("firm", "treatments", (15, 900), 4, 0.2),
 }
 
 

@@ -13,12 +13,13 @@ from docgraph.samples.varied.writer import Pair, Writer
 class Paper:
     """Sheets of office paper, and the type that is set on them."""
 
-    def __init__(self, w: Writer) -> None:
+    def __init__(self, w: Writer, landscape: bool = False) -> None:
         self.w = w
         family = w.weighted({"sans": 75, "serif": 17, "mono": 8})
         size = w.rng.uniform(8, 11) * (0.88 if family == "mono" else 1)
         self.pen = Pen(family, size, w.rng.uniform(1.15, 1.6), capitals=w.chance(0.03))
-        self.size = LETTER if w.country.adds_tax else A4
+        width, height = LETTER if w.country.adds_tax else A4
+        self.size = (height, width) if landscape else (width, height)
         self.margin = w.rng.uniform(28, 70)
         self.width = self.size[0] - 2 * self.margin
         self._page_form = w.rng.choice(w.words["page_form"])
