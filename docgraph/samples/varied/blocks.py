@@ -11,11 +11,11 @@ from reportlab.pdfbase.pdfmetrics import stringWidth
 
 from docgraph.formats.segments import is_unspaced
 from docgraph.samples.sheet import BODY, FONTS, Style
-from docgraph.samples.varied.marks import CLOSE, HAN, MARKER, bare
+from docgraph.samples.varied.marks import CLOSE, HAN, OPENING, bare
 
 # A space at which no line breaks.
 TIE = "\u00a0"
-_UNBROKEN = re.compile(rf" *(?:[{MARKER}]?[{HAN}]{CLOSE}?|(?:(?![{MARKER}][{HAN}])[^ {HAN}])+)")
+_UNBROKEN = re.compile(rf" *(?:[{OPENING}]?[{HAN}]{CLOSE}?|(?:(?![{OPENING}][{HAN}])[^ {HAN}])+)")
 _SHARE_OF_SPARE = {"left": 0.0, "centre": 0.5, "right": 1.0}
 
 

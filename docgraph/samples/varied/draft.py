@@ -25,9 +25,9 @@ from docgraph.samples.varied.writer import Writer
 # Each kind's share, and the list that a language must have for it.
 KINDS: dict[str, tuple[float, str, Callable[[Writer], list[Leaf]]]] = {
     "receipt": (49, "receipt", receipts.receipt),
-    "invoice": (27, "invoice", bills.invoice),
+    "invoice": (26.5, "invoice", bills.invoice),
     "credit note": (1.5, "credit_note", bills.credit_note),
-    "order": (1.5, "order", bills.order),
+    "order": (2, "order", bills.order),
     "order sheet": (8, "order_sheet", sheets.order_sheet),
     "statement": (2, "statement", statements.statement),
     "form": (1.5, "form", forms.form),

@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 _FIRST = 0xE000
 CLOSE = "\uf8ff"
-MARKER = "\ue000-\uf8ff"
+OPENING = "\ue000-\uf8fe"
+MARKER = OPENING + CLOSE
 HAN = "\u3001-\u303f\u4e00-\u9fff\uff01-\uff60"
 
 _MARKERS = re.compile(f"[{MARKER}]")
 _PIECE = re.compile(rf"[{HAN}]|[^\s{HAN}]+")
-_MARKED = re.compile(f"([\ue000-\uf8fe])([^{CLOSE}]*){CLOSE}")
+_MARKED = re.compile(f"([{OPENING}])([^{CLOSE}]*){CLOSE}")
 
 
 class Mark(NamedTuple):

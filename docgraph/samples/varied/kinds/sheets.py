@@ -127,7 +127,7 @@ class _Sheet:
         columns = []
         for part in parts:
             cut = w.rng.randint(0, len(part))
-            way = self.way if w.chance(0.85) else w.pick("tabbed", "above", "inline")
+            way: Way = self.way if w.chance(0.85) else w.pick("tabbed", "above", "inline")
             upper, lower = (set_pairs(w, pen, p, step - 10, way) for p in (part[:cut], part[cut:]))
             section = pen.text(w.say("sheet_section") * w.chance(0.2), step - 10, BOLD)
             columns.append((stack([upper, pen.gap(w.pick(0, 1)), section, lower]), step))
