@@ -41,11 +41,13 @@ def load(
     cache: bool = True,
     limits: "Limits | None" = None,
     trust_code: bool = False,
+    split: bool = False,
+    cuts: str | Path | None = None,
 ) -> "Predictor":
-    """Open a model folder.
+    """Open a model.
 
     Args:
-        folder: A run's `model` folder, or a copy of it.
+        folder: A run's `model` folder, a copy of it, `builtin:invoices` or a pipeline's file.
         device: A torch device. By default an exported network runs on the CPU, without torch,
             and any other on a GPU if there is one.
         password: Opens encrypted PDFs.
@@ -53,17 +55,20 @@ def load(
         cache: Keep what is read in the cache, so that a file is read once.
         limits: The largest files to accept.
         trust_code: Allow the model to name classes from outside docgraph.
+        split: Have a classifier find the documents in each file.
+        cuts: A file of cuts from the report, which go before the classifier's.
     """
     from docgraph.reading.workers.head_start import head_start
 
     with head_start():
         # Imported here, beside the worker's own imports, and not for `docgraph --help`.
         from docgraph.formats.limits import Limits
-        from docgraph.inference.model_folder import load_model
+        from docgraph.inference.opening import open_model
         from docgraph.inference.predictor import Predictor
         from docgraph.reading.options import ReadOptions
 
         options = ReadOptions(
             password=password, limits=limits or Limits(), workers=workers, cache=cache
         )
-        return Predictor(load_model(Path(folder), trust_code, device), options)
+        model = open_model(folder, split, Path(cuts) if cuts else None, trust_code, device)
+        return Predictor(model, options)

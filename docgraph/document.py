@@ -72,6 +72,8 @@ class Page:
     turn: float = 0.0
     # Why some of its text may be missing or wrong, as a sentence that quotes none of it.
     doubt: str | None = None
+    # Whether it is known that OCR was given nothing of it, so that no engine could change it.
+    without_ocr: bool = field(default=False, compare=False)
 
     @property
     def segments(self) -> list[Segment]:

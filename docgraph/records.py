@@ -70,9 +70,20 @@ class Reason(_Frozen):
     message: str
 
 
-class Extraction(_Frozen):
+class _Record(_Frozen):
     file: str
+    # Of a document that was found in a file: its first and last page, and where it was written.
+    page_range: tuple[int, int] | None = _optional()
+    part: str | None = _optional()
+
+
+class _Prediction(_Record):
     pages: int
+    # Of the least sure choice to cut, or not to, at its ends or between its pages.
+    cut_confidence: float | None = _optional()
+
+
+class Extraction(_Prediction):
     fields: dict[str, list[Value]]
     # By group, in page order. A model that has no groups leaves it out.
     rows: dict[str, list[Row]] = Field(default={}, exclude_if=lambda groups: not groups)
@@ -82,9 +93,7 @@ class Extraction(_Frozen):
     reasons: list[Reason] = []
 
 
-class Classification(_Frozen):
-    file: str
-    pages: int
+class Classification(_Prediction):
     label: str
     confidence: float
     review: bool
@@ -92,8 +101,11 @@ class Classification(_Frozen):
     scores: dict[str, float]
 
 
-class Failure(_Frozen):
-    file: str
+class ClassifiedExtraction(Extraction, Classification):
+    """A pipeline's record for a class that has an extractor. `confidence` is that of the class."""
+
+
+class Failure(_Record):
     error: str
     review: Literal[True] = True
 
@@ -103,4 +115,4 @@ class Failure(_Frozen):
         return [Reason(code="error", message=self.error)]
 
 
-Record = Extraction | Classification | Failure
+Record = ClassifiedExtraction | Extraction | Classification | Failure

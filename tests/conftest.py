@@ -13,6 +13,7 @@ import pytest
 from docgraph.cli.main import run
 from docgraph.samples.contracts import write_contracts
 from docgraph.samples.pages import write_pages
+from tests.drawing import join_pdfs
 
 # The networks here are tiny, and several test processes share the cores.
 os.environ["OMP_NUM_THREADS"] = "1"
@@ -97,4 +98,20 @@ def classification_run(pages, tmp_path_factory):
     folder = tmp_path_factory.mktemp("runs") / "classification"
     options = ["--data.root", pages, "--run_dir", folder, "--trainer.max_epochs=3"]
     run_in_process("fit", "--config", "classify.yaml", *options)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def mail_room(classification_run, extraction_run, pages, contracts, tmp_path_factory):
+    """A folder with a pipeline, and a packet.pdf of a form, a contract and a letter.
+
+    The classifier has seen no contract, so each class but `form` has the extractor.
+    """
+    folder = tmp_path_factory.mktemp("mail")
+    for name, run_folder in {"sorter": classification_run, "contracts": extraction_run}.items():
+        (folder / name).symlink_to(run_folder / "model")
+    entries = "".join(f"  {name}: contracts\n" for name in ("invoice", "letter", "memo", "report"))
+    (folder / "pipeline.yaml").write_text(f"classify: sorter\nsplit: true\nextract:\n{entries}")
+    form, letter = (min(pages.glob(f"train/{name}/*")) for name in ("form", "letter"))
+    join_pdfs(folder / "packet.pdf", form, contracts / "unseen/contract.pdf", letter)
     return folder

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import pypdfium2
 from reportlab.pdfgen.canvas import Canvas
 
 from docgraph.document import Box, Document, Page
@@ -47,4 +48,12 @@ def write_pdf(path, *pages, password=None):
             canvas.drawString(72, 760 - 18 * row, line)
         canvas.showPage()
     canvas.save()
+    return path
+
+
+def join_pdfs(path, *files):
+    joined = pypdfium2.PdfDocument.new()
+    for file in files:
+        joined.import_pages(pypdfium2.PdfDocument(file))
+    joined.save(path)
     return path

@@ -79,6 +79,12 @@ def test_it_predicts_and_reports(light, run, request, docgraph, contracts, tmp_p
     assert "data:image/webp" in (tmp_path / "report.html").read_text()
 
 
+def test_it_runs_a_pipeline(light, mail_room, tmp_path):
+    inputs = mail_room / "pipeline.yaml", mail_room / "packet.pdf"
+    assert '"fields"' in ended(light("predict", *inputs, "--parts", tmp_path, "--workers=1"))
+    assert len(list(tmp_path.glob("*.pdf"))) == 3
+
+
 def test_it_reads_and_serves(light, extraction_run, contracts):
     contract = contracts / "unseen/contract.pdf"
     assert json.loads(ended(light("read", contract)))["pages"][0]["text"]

@@ -33,7 +33,7 @@ def shard(text: str | None) -> slice:
 
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", help="a model folder, such as RUN/model")
+    parser.add_argument("model", help="RUN/model, builtin:invoices or a pipeline's .yaml file")
     parser.add_argument(
         "--device", help="cpu, cuda or cuda:N; default: cpu, but a GPU for a model that needs torch"
     )
@@ -41,6 +41,15 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
         "--trust_code", action="store_true", help="let the model name classes of other packages"
     )
     add_reading_options(parser)
+
+
+def add_split_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--split", action="store_true", help="have a classifier find the documents in each file"
+    )
+    parser.add_argument(
+        "--cuts", metavar="FILE", help="the report's cuts.jsonl, which goes before the classifier"
+    )
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
@@ -75,4 +84,5 @@ def load_predictor(options: argparse.Namespace, cache: bool) -> "Predictor":
         cache=cache,
         limits=limits_of(options),
         trust_code=options.trust_code,
+        **{name: getattr(options, name) for name in ("split", "cuts") if name in options},
     )

@@ -5,7 +5,13 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from docgraph.cli.options import add_input_options, add_model_options, load_predictor, parser_for
+from docgraph.cli.options import (
+    add_input_options,
+    add_model_options,
+    add_split_options,
+    load_predictor,
+    parser_for,
+)
 from docgraph.errors import ConfigError
 from docgraph.export.destination import check_destination, own_outputs
 from docgraph.reading.files import Source
@@ -19,6 +25,7 @@ _LARGE_MEGABYTES = 300
 def run(command: str, arguments: Sequence[str]) -> int:
     parser = parser_for(command)
     add_model_options(parser)
+    add_split_options(parser)
     add_input_options(parser)
     parser.add_argument(
         "--out", type=Path, default="report.html", metavar="FILE", help="default: %(default)s"

@@ -6,7 +6,7 @@ import socket
 import sys
 from collections.abc import Sequence
 
-from docgraph.cli.options import add_model_options, load_predictor, parser_for
+from docgraph.cli.options import add_model_options, add_split_options, load_predictor, parser_for
 from docgraph.errors import ConfigError
 from docgraph.service.gate import is_loopback
 
@@ -19,6 +19,7 @@ _MAX_MEGABYTES = 100
 def run(command: str, arguments: Sequence[str]) -> int:
     parser = parser_for(command)
     add_model_options(parser)
+    add_split_options(parser)
     add = parser.add_argument
     add("--host", default="127.0.0.1", help="the address to listen on; default: %(default)s")
     add("--port", type=int, default=8000, help="0 takes any free one; default: %(default)s")

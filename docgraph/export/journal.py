@@ -18,6 +18,7 @@ from pydantic import TypeAdapter
 
 from docgraph.errors import ConfigError
 from docgraph.export.json_lines import json_list
+from docgraph.export.parts import PartWriter
 from docgraph.inference.predictor import Predictor
 from docgraph.progress import track
 from docgraph.reading.files import Source
@@ -53,7 +54,7 @@ class Journal:
         return len(self._finished)
 
     def predict(
-        self, predictor: Predictor, sources: Iterable[Source], run: str
+        self, predictor: Predictor, sources: Iterable[Source], run: str, parts: PartWriter
     ) -> Iterator[Record]:
         """Do the files that are not yet done, and then give all their records.
 
@@ -65,6 +66,8 @@ class Journal:
         def is_unfinished(source: Source) -> bool:
             earlier = self._finished.get(cache_key(run, source.name))
             start = earlier.get(predictor.key_of(source) or _FAILED) if earlier else None
+            if start is not None and not parts.has_written(self._records_at(start)):
+                start = None
             starts.append(start or 0)
             if start is None:
                 waiting.append(len(starts) - 1)
@@ -73,7 +76,7 @@ class Journal:
         fresh = 0
         for outcomes in track(predictor.examine_files(sources, wanted=is_unfinished), "Predicting"):
             source, document, _, _ = outcomes[0]
-            records = [outcome.record for outcome in outcomes]
+            records = parts.write(outcomes)
             failed = any(isinstance(record, Failure) for record in records)
             key = _FAILED if failed or not document else document.key
             starts[waiting.popleft()] = self._add(cache_key(run, source.name), key, records)
@@ -95,9 +98,9 @@ class Journal:
         if key != _FAILED:
             self._finished.setdefault(tag, {})[key] = start
 
-    def _records_at(self, start: int) -> list[Record]:
+    def _records_at(self, start: int) -> Iterator[Record]:
         self._file.seek(start)
-        return _RECORDS.validate_python(json.loads(self._file.readline().split(b" ", 3)[3]))
+        yield from _RECORDS.validate_python(json.loads(self._file.readline().split(b" ", 3)[3]))
 
 
 @contextmanager

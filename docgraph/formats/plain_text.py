@@ -43,9 +43,13 @@ def read_text(path: Path) -> str:
 def read_plain_text(path: Path, limits: Limits) -> list[Page]:
     """One page, or one for each form feed. Paragraphs are regions."""
     limits.check_pages(path.stat().st_size // (_COLUMNS * _ROWS))
-    sheets = INVISIBLE.sub("", read_text(path)).rstrip().split("\f")
+    sheets = read_sheets(path)
     limits.check_pages(len(sheets))
     return [_page(sheet) for sheet in sheets]
+
+
+def read_sheets(path: Path) -> list[str]:
+    return INVISIBLE.sub("", read_text(path)).rstrip().split("\f")
 
 
 def _page(text: str) -> Page:

@@ -1,4 +1,4 @@
-"""Running a model folder on files."""
+"""Running a model or a pipeline on files."""
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 from docgraph.document import Document
 from docgraph.errors import DocumentError
 from docgraph.inference.model import Model, Reading
+from docgraph.inference.pipeline import Pipeline
 from docgraph.reading.copies import Copies, Input, as_inputs
 from docgraph.reading.files import Source
 from docgraph.reading.inputs import find_inputs
@@ -21,6 +22,7 @@ from docgraph.records import Failure, Record
 
 class Outcome(NamedTuple):
     source: Source
+    # The whole file's, also where the record is of a part.
     document: Document | None
     record: Record
     # What a Failure was made from.
@@ -30,7 +32,7 @@ class Outcome(NamedTuple):
 class Predictor:
     """Keeps its reading processes between calls; `close` it, or use it in a `with` block."""
 
-    def __init__(self, model: Model, options: ReadOptions = DEFAULT_OPTIONS) -> None:
+    def __init__(self, model: Model | Pipeline, options: ReadOptions = DEFAULT_OPTIONS) -> None:
         self.model, self.options = model, options
         self.pool = ReadingPool(model.reader, options)
 
@@ -70,21 +72,27 @@ class Predictor:
         looks = [*self.model.looks, *looks]
         with closing(read_unpacked(self.pool, sources, looks, stop, wanted, copies)) as readings:
             for source, document in readings:
-                yield [self._outcome(source, document)]
+                yield self._outcomes(source, document, stop)
 
     def key_of(self, source: Source) -> str | None:
         """The key that the file's document would have now, if any, without reading it."""
         return self.pool.key_of(source)
 
-    def _outcome(self, source: Source, document: Document | DocumentError) -> Outcome:
+    def _outcomes(
+        self, source: Source, document: Document | DocumentError, stop: Event | None
+    ) -> list[Outcome]:
         if isinstance(document, DocumentError):
-            return Outcome(source, None, Failure(file=source.name, error=str(document)), document)
+            return [Outcome(source, None, Failure(file=source.name, error=str(document)), document)]
+        reading = Reading(source, document, self.options)
         try:
-            with self.model.turn(self.pool.spare_cores()):
-                record = self.model.predict(Reading(source, document, self.options))
+            if isinstance(self.model, Pipeline):
+                records = self.model.records(reading, self.pool, stop)
+            else:
+                with self.model.turn(self.pool.spare_cores()):
+                    records = [self.model.predict(reading)]
         except DocumentError as error:
-            return self._outcome(source, error)
-        return Outcome(source, document, record)
+            return self._outcomes(source, error, stop)
+        return [Outcome(source, document, record) for record in records]
 
     def close(self) -> None:
         self.pool.close()

@@ -31,6 +31,8 @@ class Source:
     fault: str | None = None
     # Whether it came out of an encrypted archive, so that nothing of it may be cached.
     encrypted: bool = False
+    # The indices of the only pages to read, which then make up its document.
+    pages: tuple[int, ...] | None = None
 
     def __post_init__(self) -> None:
         if not self.name:

@@ -21,6 +21,7 @@ def find_inputs(
     words: str | Path | None = None,
     part: slice = slice(0, None, 1),
     outputs: Collection[os.stat_result] = (),
+    output_folder: Path | None = None,
 ) -> Iterator[Source]:
     """The files given, and all under the folders given that may be documents, in sorted order.
 
@@ -29,8 +30,14 @@ def find_inputs(
         words: A folder of the user's own OCR files.
         part: Which shard of the documents to give.
         outputs: Files that this run writes to, which are none of its inputs.
+        output_folder: Nor is anything in this.
     """
-    found: Iterable[tuple[Source, Path]] = sources_under(paths, lambda path: not is_labels(path))
+    own = output_folder and output_folder.resolve()
+
+    def wanted(path: Path) -> bool:
+        return not is_labels(path) and not (own and path.parent.resolve().is_relative_to(own))
+
+    found: Iterable[tuple[Source, Path]] = sources_under(paths, wanted)
     if words:
         found = _matched(list(found), Path(words))
     turns = itertools.count()

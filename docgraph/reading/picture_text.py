@@ -51,7 +51,8 @@ def with_cutouts(layer: TextLayer, engine: OcrEngine, language: str) -> Page:
                 across = any(_shared(other.box, part.box) for other in layer.segments)
                 apart = across or not level or _dwarfs(part.box, layer.segments)
                 (asides if apart else segments).append(part)
-    return Page(*layer.size, arrange(segments) + _alone(asides), turn=layer.turn, doubt=doubt)
+    lines = arrange(segments) + _alone(asides)
+    return Page(*layer.size, lines, turn=layer.turn, doubt=doubt, without_ocr=not layer.cutouts)
 
 
 def with_scan(layer: TextLayer, seen: Page) -> Page:

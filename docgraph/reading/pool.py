@@ -64,6 +64,7 @@ class ReadingPool:
         looks: Sequence[Look] = (),
         needs_looks: Callable[[Document], bool] | None = None,
         stop: threading.Event | None = None,
+        reader: Reader | None = None,
     ) -> Results:
         """Each source with its document or its error, in order. A ConfigError is raised.
 
@@ -72,8 +73,10 @@ class ReadingPool:
             looks: What to take from each page's picture, for `Document.sights`.
             needs_looks: Whether a document that is in the cache must be drawn.
             stop: Another thread sets it to end the call with an error, and free its workers.
+            reader: In place of the pool's own.
         """
-        request = Request(self.reader, self.reader.fingerprint(), self.options, looks, needs_looks)
+        reader = reader or self.reader
+        request = Request(reader, reader.fingerprint(), self.options, looks, needs_looks)
         yield from self._finished((FileTask(source, request) for source in sources), stop)
 
     def key_of(self, source: Source) -> str | None:

@@ -44,6 +44,8 @@ class Slot:
                 words = _WORDS_REVISION, self._witnesses[1].digest
         self.digest = self._witnesses[0].digest
         self.key = cache_key(kind, _REVISIONS[kind], self.digest, words, settings)
+        if source.pages:
+            self.key = cache_key(self.key, source.pages)
 
     def fetch(self) -> list[bytes] | None:
         """The packed pages, if they are in the cache."""

@@ -12,11 +12,13 @@ from docgraph.fields.schema import Schema
 from docgraph.formats.kinds import archive_kind
 from docgraph.inference.classifier import Classifier
 from docgraph.inference.extractor import Extractor
+from docgraph.inference.pipeline import Pipeline
 from docgraph.inference.predictor import Outcome, Predictor
 from docgraph.progress import track
 from docgraph.reading.files import Source
 from docgraph.records import Extraction, Failure, Record
 from docgraph.review.html import render
+from docgraph.review.report_cuts import file_summary, pages_at_cuts
 from docgraph.review.report_pages import describe_pages, pictures
 from docgraph.review.report_pictures import LONGEST_SIDE, Picture
 from docgraph.review.rules import RULES
@@ -25,9 +27,9 @@ from docgraph.review.rules import RULES
 _PICTURES = 1000
 _LEAST_PICTURES = 2
 _SCRIPTS = (
-    *("notation", "guard", "rows", "state", "remarks", "storage", "dialog", "labels", "csv"),
-    *("jsonl", "loading", "pages", "selection", "giving", "editor", "panel", "classes", "grid"),
-    *("list", "matrix", "keys", "view", "main"),
+    *("notation", "guard", "rows", "cuts", "state", "remarks", "storage", "dialog", "labels"),
+    *("csv", "jsonl", "loading", "pages", "selection", "giving", "editor", "panel", "classes"),
+    *("grid", "list", "matrix", "keys", "view", "main"),
 )
 
 
@@ -54,24 +56,27 @@ def write_report(
     if first_pictures is None:
         first_pictures = max(_PICTURES // len(sources), _LEAST_PICTURES)
     model, failures, files = predictor.model, 0, 0
-    # Which pages hold values is known only after reading, so an extractor's are all pictured.
-    look = Picture(LONGEST_SIDE, None if isinstance(model, Extractor) else first_pictures)
+    # Which pages hold values or cuts is known only after reading, so then all are pictured.
+    look = Picture(LONGEST_SIDE, first_pictures if isinstance(model, Classifier) else None)
+    features = model.classifier.features if isinstance(model, Pipeline) else model.features
+    cuts = {"classes": model.classifier.classes} if isinstance(model, Pipeline) else None
     schema = model.schema if isinstance(model, Extractor) else Schema(fields=())
     classes = model.classes if isinstance(model, Classifier) else []
     folders = {Path(root) for root in roots}
 
-    def entry(outcome: Outcome) -> _Entry:
+    def entry(outcomes: list[Outcome]) -> _Entry:
         nonlocal spare_pictures
-        source, document, record, _ = outcome
-        summary = record.model_dump()
+        source, document, record, _ = outcomes[0]
         if document is None:
-            return _Entry(summary, [])
+            return _Entry(record.model_dump(), [])
+        records = [outcome.record for outcome in outcomes]
+        summary = file_summary(records) if cuts else record.model_dump()
         first = range(len(document.pages))[:first_pictures]
         if spare_pictures <= 0:
             first = first[:_LEAST_PICTURES]
         spare_pictures -= len(first)
-        wanted = {*first, *_pages_with_values(record)}
-        pages = describe_pages(document, model.features)
+        wanted = {*first, *pages_at_cuts(records), *chain(*map(_pages_with_values, records))}
+        pages = describe_pages(document, features)
         for index, picture in pictures(source.name, document, look, wanted):
             pages[index] |= picture
         summary["shapes"] = [round(page.height / page.width, 4) for page in document.pages]
@@ -81,24 +86,25 @@ def write_report(
 
     def entries() -> Iterator[_Entry]:
         nonlocal failures, files
-        outcomes = predictor.examine(sources, [look])
+        examined = predictor.examine_files(sources, [look])
         packed = any(archive_kind(source.path) for source in sources)
-        for outcome in track(outcomes, "Making the report", None if packed else len(sources)):
+        for outcomes in track(examined, "Making the report", None if packed else len(sources)):
             files += 1
-            failures += isinstance(outcome.record, Failure)
-            yield entry(outcome)
+            failures += any(isinstance(outcome.record, Failure) for outcome in outcomes)
+            yield entry(outcomes)
 
     about = {
         **schema.model_dump(include={"fields", "groups"}),
         "classes": classes,
+        "cuts": cuts,
         "rules": RULES,
-        "global_node": getattr(model.features, "global_node", False),
+        "global_node": getattr(features, "global_node", False),
     }
     scripts = [f"report/{name}.js" for name in _SCRIPTS]
     pieces = render(
         "docgraph.review",
         "report.html",
-        ["report/report.css"],
+        ["report/report.css", *["report/cuts.css"] * bool(cuts)],
         scripts,
         about=about,
         entries=entries(),

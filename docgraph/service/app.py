@@ -27,7 +27,7 @@ from docgraph.inference.predictor import Predictor
 from docgraph.reading.copies import Copies
 from docgraph.reading.files import Source
 from docgraph.reading.pool import usable_cores
-from docgraph.records import Classification, Extraction, Failure, Record
+from docgraph.records import Classification, ClassifiedExtraction, Extraction, Failure, Record
 from docgraph.review.html import render
 from docgraph.service.admission import Admission, Refusal
 from docgraph.service.description import FORMS, describe
@@ -52,6 +52,15 @@ _BUG = "A bug in docgraph stopped this request. Please report it, with the serve
 _KINDS = "A PDF, an image, a .txt file, an e-mail or a zip archive"
 _FILE = {"type": "string", "format": "binary", "description": _KINDS}
 _FORM = {"type": "object", "required": ["file"], "properties": {"file": _FILE}}
+_ALONE = "The record that `docgraph predict` gives; a list of them for an e-mail or archive"
+_ANSWERS: dict[str, tuple[Any, str]] = {
+    "extraction": (Extraction | list[Extraction | Failure], _ALONE),
+    "classification": (Classification | list[Classification | Failure], _ALONE),
+    "pipeline": (
+        list[ClassifiedExtraction | Classification | Failure],
+        "The records that `docgraph predict` gives, one for each document in the file",
+    ),
+}
 _REFUSALS: dict[int | str, dict[str, Any]] = {
     400: {"model": Problem, "description": "Not exactly one file, or an unknown Host"},
     403: {"model": Problem, "description": "Sent by a page of another site"},
@@ -80,8 +89,6 @@ def create_app(
     app.add_middleware(Gate, hosts=hosts, admission=admission, max_megabytes=megabytes)
     app.state.admission = admission
 
-    kind: Any = Extraction if task == "extraction" else Classification
-
     @app.get("/health", response_description="The model is loaded")
     async def health() -> Health:
         """Answers at once, however busy the server is."""
@@ -89,9 +96,8 @@ def create_app(
 
     @app.post(
         "/predict",
-        response_model=kind | list[kind | Failure],
-        response_description="The record that `docgraph predict` gives; a list of them for an "
-        "e-mail or archive",
+        response_model=_ANSWERS[task][0],
+        response_description=_ANSWERS[task][1],
         responses=_REFUSALS,
         openapi_extra={
             "requestBody": {"required": True, "content": {"multipart/form-data": {"schema": _FORM}}}
@@ -176,5 +182,5 @@ def _read(predictor: Predictor, upload: UploadFile, stop: threading.Event) -> _A
             # A 422 would blame the file. A member's bug costs only its own record.
             if isinstance(error, BugError) and record.file == file.filename:
                 raise error
-    alone = len(records) == 1 and records[0].file == file.filename
-    return records[0] if alone else records
+    first, *others = records
+    return records if others or first.page_range or first.file != file.filename else first

@@ -23,6 +23,7 @@ from docgraph.records import Extraction
 from docgraph.service import admission
 from docgraph.service.app import create_app
 from docgraph.service.server import Server
+from tests.reading.making import zipped
 from tests.reading.test_pool import CRASHES, HANGS, RAISES, Fragile, fragile
 from tests.web.invoices import MARKUP, by_place
 
@@ -84,6 +85,28 @@ def test_the_record_is_that_of_predict(client, docgraph, extraction_run, contrac
     [record] = docgraph("predict", extraction_run / "model", contract).records
     response = client.post("/predict", files={"file": ("../合同.PNG", contract.read_bytes())})
     assert (response.status_code, response.json()) == (200, record | {"file": "../合同.PNG"})
+
+
+def test_an_archive_gives_a_list(client, contract):
+    archive = zipped({"a.pdf": contract.read_bytes(), "b.pdf": b""})
+    response = client.post("/predict", files={"file": ("z.zip", archive)})
+    good, bad = response.json()
+    assert (response.status_code, good["file"], bad["file"]) == (200, "z.zip/a.pdf", "z.zip/b.pdf")
+    assert "fields" in good and "empty" in bad["error"]
+
+
+def test_a_pipeline_gives_a_list(mail_room, page):
+    packet = mail_room / "packet.pdf"
+    with load(mail_room / "pipeline.yaml", workers=1) as pipeline, serving(pipeline) as client:
+        records = [each.model_dump(mode="json") for each in pipeline.predict(packet)]
+        response = client.post("/predict", files={"file": (str(packet), packet.read_bytes())})
+        assert response.json() == records
+        assert client.post("/predict", files={"file": ("a.pdf", b"")}).status_code == 422
+        assert "The fields of letter" in client.get("/docs").text
+        page.goto(str(client.base_url))
+        page.set_input_files("#files", packet)
+        expect(page.locator("h3")).to_have_text([f"packet.pdf, page {n}" for n in (1, 2, 3)])
+        expect(page.locator("#results")).to_contain_text(re.compile("Class.*party_a"))
 
 
 @pytest.mark.parametrize(

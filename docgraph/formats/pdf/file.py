@@ -21,7 +21,7 @@ from docgraph.formats.pdf.wrappers import refuse_wrappers
 from docgraph.formats.segments import Arrange
 
 # PDFium is not thread-safe, even across documents.
-_PDFIUM = threading.RLock()
+PDFIUM = threading.RLock()
 _TAIL_BYTES = 1 << 20
 
 
@@ -35,13 +35,13 @@ class PdfFile:
         self._spoilt: pdfium.PdfDocument | None = None
         try:
             self._check_ending()
-            with _PDFIUM:
+            with PDFIUM:
                 self._pdf = self._open(password)
         except BaseException:
             self._file.close()
             raise
         try:
-            with _PDFIUM:
+            with PDFIUM:
                 self._count = len(self._pdf)
                 # Also true of a file that opens with no password.
                 self.encrypted = pdfium_c.FPDF_GetSecurityHandlerRevision(self._pdf) != -1
@@ -56,7 +56,7 @@ class PdfFile:
         return self._count
 
     def close(self) -> None:
-        with _PDFIUM:
+        with PDFIUM:
             self._pdf.close()
             if self._spoilt is not None:
                 self._spoilt.close()
@@ -82,6 +82,16 @@ class PdfFile:
         with self._page(index) as page:
             self._checked(page)
             return Frame(page).draw(scale)
+
+    def save_pages(self, indices: range, path: Path) -> None:
+        """Write these pages as a new PDF, which is not encrypted."""
+        if self._pdf.formenv:
+            for index in indices:
+                with self._page(index):
+                    pass  # Loading it draws its fields' values, which the copy has no form for.
+        with _reading_page(indices[0]), closing(pdfium.PdfDocument.new()) as part:
+            part.import_pages(self._pdf, list(indices))
+            part.save(path)
 
     def _checked(self, page: pdfium.PdfPage) -> Drawings:
         drawings = Drawings(page)
@@ -137,7 +147,7 @@ class PdfFile:
 @contextmanager
 def _reading_page(index: int) -> Iterator[None]:
     try:
-        with _PDFIUM:
+        with PDFIUM:
             yield
     except pdfium.PdfiumError as error:
         raise DocumentError(

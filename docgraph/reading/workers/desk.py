@@ -33,19 +33,21 @@ class _OpenFile:
         else:
             self.file = open_pages(order.path, order.options.limits, order.options.password)
         encrypted = isinstance(self.file, PdfFile) and self.file.encrypted
-        self.opened = Opened(len(self._typed if self.file is None else self.file), encrypted)
+        self._count = len(self._typed if self.file is None else self.file)
+        self.opened = Opened(len(order.chosen) if order.chosen else self._count, encrypted)
 
     def work(self, order: Order, index: int) -> Iterator[Reply]:
-        if index >= self.opened.pages:
+        own = order.chosen[index] if order.chosen else index
+        if own >= self._count:
             raise FileChangedError
         if self.file is None:
-            yield from (PageRead(index, pack(self._typed[index])), PageDone(index, {}))
+            yield from (PageRead(index, pack(self._typed[own])), PageDone(index, {}))
             return
-        canvas = Canvas(self.file, index, order.reader.dpi)
+        canvas = Canvas(self.file, own, order.reader.dpi)
         if packed := order.pages[index]:
             page = unpack(packed)
         else:
-            page = read_page(order.reader, canvas, self._supplied(self.file, order.words, index))
+            page = read_page(order.reader, canvas, self._supplied(self.file, order.words, own))
             yield PageRead(index, pack(page))
         sights = {
             place: pickle.dumps(look.take(canvas.upright(page, look.side_for(page)), page))

@@ -20,6 +20,8 @@ class Order(NamedTuple):
     looks: tuple[Look, ...]
     # By index: the packed page if it is only to be drawn, or None if it is to be read.
     pages: dict[int, bytes | None]
+    # If only some of the file's pages are wanted, their indices. `pages` then counts among them.
+    chosen: tuple[int, ...] | None = None
 
 
 class Opened(NamedTuple):

@@ -107,7 +107,8 @@ class FileTask:
             attempt.started = attempt.started or time.monotonic()
             looks = tuple(look for look, sights in attempt.sights.items() if not sights.fault)
         reader, options, source = self._request.reader, self._request.options, attempt.slot.source
-        return Order(attempt.token, reader, source.path, source.words, options, looks, pages)
+        files = source.path, source.words
+        return Order(attempt.token, reader, *files, options, looks, pages, source.pages)
 
     def wants(self, order: Order) -> bool:
         attempt, first = self._attempt, min(order.pages)

@@ -24,3 +24,5 @@ const svg = (tag, attributes = {}, ...children) =>
 
 // Rounded down, so that nothing doubtful shows as 100%.
 const percent = (share) => `${Math.floor(share * 100 + 1e-9)}%`;
+
+const pagesNamed = ([first, last]) => (first === last ? `page ${first}` : `pages ${first}–${last}`);

@@ -28,15 +28,17 @@ async function predict(file) {
 
 function describeAll(answer) {
   if (!Array.isArray(answer)) return describe(answer);
-  return answer.flatMap((record) => [html("h3", {}, record.file), ...describe(record)]);
+  const nameOf = ({ file, page_range: range }) => (range ? `${file}, ${pagesNamed(range)}` : file);
+  return answer.flatMap((record) => [html("h3", {}, nameOf(record)), ...describe(record)]);
 }
 
 function describe(record) {
   if (record.error) return [html("p", { class: "error" }, record.error)];
-  const table = record.fields
-    ? tableOf(["Field", "Value", "Page", "Confidence"], valueRows(record))
-    : tableOf(["Class", "Score"], scoreRows(record));
-  const tables = [table, ...Object.entries(record.rows ?? {}).flatMap(groupOf)].filter(Boolean);
+  const tables = [
+    record.scores && tableOf(["Class", "Score"], scoreRows(record)),
+    record.fields && tableOf(["Field", "Value", "Page", "Confidence"], valueRows(record)),
+    ...Object.entries(record.rows ?? {}).flatMap(groupOf),
+  ].filter(Boolean);
   const source = html("pre", {}, JSON.stringify(record, null, 2));
   const verdict = html("p", { class: record.review ? "doubt" : "good" }, record.review ? "To review" : "Needs no review");
   const reasons = html("ul", {}, record.reasons.map((reason) => html("li", {}, reason.message)));

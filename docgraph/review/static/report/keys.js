@@ -36,6 +36,7 @@ const KEYS = {
   w: pickByKeyboard,
   g: () => byId("graph").click(),
   d: download,
+  c: () => about.cuts && toggleCut(pageInSight(viewer.clientHeight / 2) + 1),
   "+": repeating(() => zoomBy(1.25)),
   "=": repeating(() => zoomBy(1.25)),
   "-": repeating(() => zoomBy(0.8)),

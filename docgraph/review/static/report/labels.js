@@ -57,8 +57,9 @@ function download() {
     showStatus(all ? "there is nothing to download" : "check a document first", true);
     return;
   }
-  const [name, text] = groups.length ? ["labels.jsonl", labelLines(chosen, isLabel)] : ["labels.csv", labelTable(chosen)];
-  const address = URL.createObjectURL(new Blob([text], { type: groups.length ? "application/jsonl" : "text/csv" }));
+  const [name, text] = about.cuts ? ["cuts.jsonl", cutLines(chosen)]
+    : groups.length ? ["labels.jsonl", labelLines(chosen, isLabel)] : ["labels.csv", labelTable(chosen)];
+  const address = URL.createObjectURL(new Blob([text], { type: name.endsWith(".jsonl") ? "application/jsonl" : "text/csv" }));
   html("a", { href: address, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(address), 60_000);
   const [partial, corrected] = [

@@ -98,7 +98,7 @@ for (const button of document.querySelectorAll("dialog .close")) {
   button.addEventListener("click", () => button.closest("dialog").close());
 }
 
-byId("legend").textContent = sorting
+byId("legend").textContent = !columns.length
   ? "Each region is a node. A node in the corner stands for the whole page."
   : "Each run of text is a node, which hears its own line and the line before." +
     (about.global_node ? " The global node, joined to all, is not drawn." : "");

@@ -20,6 +20,12 @@ const nearScreen = new IntersectionObserver(
 const sheetAt = (index) => byId("pages").children[index];
 const pageAt = (index) => JSON.parse(byId(`page-${session.current.number}-${index}`).textContent);
 
+// The index of the first that shows more than so many pixels.
+function pageInSight(least = 60) {
+  const { top } = viewer.getBoundingClientRect();
+  return Math.max([...byId("pages").children].findIndex((sheet) => sheet.getBoundingClientRect().bottom > top + least), 0);
+}
+
 function showPages(doc) {
   nearScreen.disconnect();
   pageData.clear();
@@ -76,7 +82,7 @@ function drawMarks(index) {
   const page = pageData.get(index);
   const marks = [
     byId("graph").checked ? [graphOf(page)] : [],
-    sorting ? regionMarks(page) : valueMarks(index),
+    about.cuts ? cutMarks(index) : sorting ? regionMarks(page) : valueMarks(index),
     pickedMarks(index),
   ];
   sheetAt(index).querySelector(".marks").replaceChildren(...marks.flat());

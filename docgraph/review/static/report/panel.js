@@ -6,6 +6,8 @@ function showPanel(doc) {
   if (doc.record.error) {
     const remark = html("p", { class: "muted" }, "This file gets no row in the labels.");
     panel.replaceChildren(html("section", {}, html("p", { class: "error" }, doc.record.error), remark));
+  } else if (about.cuts) {
+    panel.replaceChildren(...cutSections(doc));
   } else if (sorting) {
     panel.replaceChildren(summaryOf(doc), classChooser(doc));
   } else {

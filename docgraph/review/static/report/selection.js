@@ -80,9 +80,7 @@ function pickAt(index, words, from, to = from) {
 function pickByKeyboard() {
   const [place] = session.target ? placesFor(session.target) : [];
   const { left, top } = viewer.getBoundingClientRect();
-  const sheets = [...byId("pages").children];
-  const inSight = Math.max(sheets.findIndex((sheet) => sheet.getBoundingClientRect().bottom > top + 60), 0);
-  const found = !sorting && pageWithWords(place ? place.page - 1 : inSight, 1);
+  const found = columns.length && pageWithWords(place ? place.page - 1 : pageInSight(), 1);
   if (!found) return;
   const [start, upper, , lower] = place ? inUnits(place.boxes[0]) : [];
   const point = place ? [start, (upper + lower) / 2] : pointOn(found.index, { clientX: left, clientY: top });
@@ -126,7 +124,7 @@ let pressed = null; // the event that began a drag
 viewer.addEventListener("pointerdown", (event) => {
   const sheet = event.target.closest(".sheet");
   const index = Number(sheet?.dataset.index);
-  if (sorting || event.button || !pageData.has(index) || event.target.matches(".tag")) return;
+  if (!columns.length || event.button || !pageData.has(index) || event.target.matches(".tag")) return;
   const words = pickableWords(pageData.get(index));
   const { at, gap } = nearestWord(words, pointOn(index, event));
   viewer.focus();

@@ -18,6 +18,7 @@ const documents = [...document.querySelectorAll("script.summary")].map((block, n
   const record = JSON.parse(block.textContent);
   const doc = { number, record, checked: false, loaded: [], values: [], rows: new Map(), label: null };
   if (record.error) return { ...doc, confidence: Infinity };
+  if (about.cuts) return { ...doc, ...packetOf(record) };
   if (sorting) {
     if (isMisfiled(record)) askForReview(record);
     return { ...doc, confidence: record.scores[firstLabel(record)], label: firstLabel(record) };
@@ -118,7 +119,7 @@ const groupPart = (group) => ({
   },
 });
 
-const parts = sorting ? [classPart] : [...fields.map(fieldPart), ...groups.map(groupPart)];
+const parts = about.cuts ? [cutsPart()] : sorting ? [classPart] : [...fields.map(fieldPart), ...groups.map(groupPart)];
 const partOf = (group) => parts.find((part) => part.group === group);
 const isChanged = (doc, part) => !part.same(part.own(doc), part.first(doc));
 const isCorrected = (doc) => !doc.record.error && parts.some((part) => isChanged(doc, part));
