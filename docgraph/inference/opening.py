@@ -58,7 +58,7 @@ def _of_file(path: Path, split: bool, load: _Load) -> Pipeline:
 
     file, loaded = read_pipeline_file(path), dict[Path, Model]()
 
-    def opened(entry: "Entry", kind: type[Model], remedy: str) -> tuple[Any, str]:
+    def opened(entry: "Entry", kind: type, remedy: str) -> tuple[Any, str]:
         try:
             folder = model_path(entry.model)
             if (real := folder.resolve()) not in loaded:

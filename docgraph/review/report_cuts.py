@@ -8,7 +8,7 @@ from docgraph.records import Record
 
 def file_summary(records: Sequence[Record]) -> dict[str, Any]:
     """It has what the list needs of any record, and the file's own as `documents`."""
-    documents = [{"label": None, **record.model_dump()} for record in records]
+    documents: list[dict[str, Any]] = [{"label": None, **record.model_dump()} for record in records]
     keys = "confidence", "cut_confidence"
     return {
         "file": records[0].file,

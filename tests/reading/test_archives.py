@@ -97,12 +97,14 @@ def test_forwarded_e_mails_and_names_as_mail_programs_write_them(read, tmp_path)
 
 def test_a_logo_is_no_document_but_a_pasted_photo_is(tmp_path):
     message = mail()
-    for name, size in {"logo": (200, 80), "photo": (600, 800)}.items():
+    message.get_payload(1).set_content('<img src="cid:logo"><img src=cid:photo>', subtype="html")
+    for name, size in {"logo": (200, 80), "photo": (600, 800), "slip": (200, 80)}.items():
         Image.new("L", size).save(picture := io.BytesIO(), "PNG")
-        options = {"cid": f"<{name}>", "filename": f"{name}.png", "disposition": "inline"}
+        options = {"cid": f"<{name}>", "filename": f"{name}.png"}
         message.get_payload(1).add_related(picture.getvalue(), "image", "png", **options)
     (tmp_path / "m.eml").write_bytes(bytes(message))
-    assert [each.name for each in read_mail(tmp_path / "m.eml", Limits()).members] == ["photo.png"]
+    members = read_mail(tmp_path / "m.eml", Limits()).members
+    assert [each.name for each in members] == ["photo.png", "slip.png"]
 
 
 @pytest.mark.parametrize("method", [zipfile.ZIP_STORED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])

@@ -13,6 +13,7 @@ from email.message import Message
 from email.parser import BytesFeedParser
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from PIL import Image
 
@@ -29,6 +30,7 @@ _PARTS_BESIDES_FILES = 10
 _PIXELS_OF_A_PAGE = 250_000
 _NO_FILES = re.compile(r"application/((x-)?pkcs7-signature|pgp-signature|applefile)")
 _BROKEN = (CloseBoundaryNotFoundDefect, MultipartInvariantViolationDefect)
+_SHOWN = re.compile(rb"""cid:([^\s"'<>)]+)""")
 _NEXT_MAIL = re.compile(r"^From .*\r?\n[\w-]+:", re.M)
 
 
@@ -64,7 +66,7 @@ def _parsed(path: Path, limits: Limits) -> Message:
         return _Part(policy)
 
     # The old policy is ten times as quick. A file opened as text would lose its line ends.
-    parser = BytesFeedParser(new_part, policy=email.policy.compat32)  # type: ignore[call-overload]
+    parser = BytesFeedParser(new_part, policy=email.policy.compat32)  # type: ignore[arg-type]
     with path.open("rb") as file:
         parser.feed(file.read(_CHUNK_BYTES).removeprefix(codecs.BOM_UTF8).lstrip())
         while chunk := file.read(_CHUNK_BYTES):
@@ -73,7 +75,7 @@ def _parsed(path: Path, limits: Limits) -> Message:
 
 
 def _attachments(parts: list[Message]) -> Iterator[Member]:
-    unnamed = itertools.count(1)
+    unnamed, shown = itertools.count(1), _shown_ids(parts)
     for part in parts:
         kind, attached = part.get_content_type(), part.get_content_disposition() == "attachment"
         if part.get_content_maintype() == "multipart" or _NO_FILES.fullmatch(kind):
@@ -84,13 +86,22 @@ def _attachments(parts: list[Message]) -> Iterator[Member]:
         data, name = part.get_payload(decode=True), _name_of(part)
         if not isinstance(data, bytes) or (kind.startswith("text/") and not (name or attached)):
             continue
-        if "Content-ID" in part and not attached and _is_decoration(data):
+        if str(part["Content-ID"]).strip("<> \r\n\t") in shown and _is_decoration(data):
             continue
         name = name or f"attachment-{next(unnamed)}{mimetypes.guess_extension(kind) or ''}"
         if kind == "message/rfc822" and not name.lower().endswith(".eml"):
             name += ".eml"
         part.set_payload("")
         yield Member(inner_name(name), len(data), [data])
+
+
+def _shown_ids(parts: list[Message]) -> set[str]:
+    """Of the pictures in its text. Mail programs call these attachments, and real ones inline."""
+    texts = (
+        each.get_payload(decode=True) for each in parts if each.get_content_subtype() == "html"
+    )
+    found = (_SHOWN.findall(text) for text in texts if isinstance(text, bytes))
+    return set(map(unquote, itertools.chain(*found)))
 
 
 def _name_of(part: Message) -> str | None:

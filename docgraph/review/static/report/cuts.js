@@ -128,7 +128,7 @@ function pieceSection(doc, piece, at) {
     record?.fields && valueTables(record));
 }
 
-const verdictOn = ({ confidence, review }) => html("span", { class: `verdict${review ? " doubt" : ""}` }, percent(confidence));
+const verdictOn = ({ confidence = 0, review }) => html("span", { class: `verdict${review ? " doubt" : ""}` }, percent(confidence));
 
 function valueTables({ fields: found, rows = {} }) {
   const shown = (value) => value && html("button", {
