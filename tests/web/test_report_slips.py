@@ -80,7 +80,7 @@ def test_a_reload_keeps_the_view_and_a_small_screen_hides_nothing(invoice, downl
 
 
 class ByFirstWord(Classifier):
-    opinion = None
+    images = opinion_with = None
 
     def predict(self, reading):
         label, score = reading.document.segments[0].text.split()
