@@ -1,6 +1,7 @@
 """Small generated data sets and trained runs, made once and shared by all tests."""
 
 import contextlib
+import functools
 import io
 import json
 import os
@@ -11,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from docgraph.cli.main import run
+from docgraph.inference.model_folder import load_model
 from docgraph.samples.contracts import write_contracts
 from docgraph.samples.pages import write_pages
 from tests.drawing import join_pdfs
@@ -102,7 +104,7 @@ def classification_run(pages, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def mail_room(classification_run, extraction_run, pages, contracts, tmp_path_factory):
+def mail_folder(classification_run, extraction_run, pages, contracts, tmp_path_factory):
     """A folder with a pipeline, and a packet.pdf of a form, a contract and a letter.
 
     The classifier has seen no contract, so each class but `form` has the extractor.
@@ -115,3 +117,13 @@ def mail_room(classification_run, extraction_run, pages, contracts, tmp_path_fac
     form, letter = (min(pages.glob(f"train/{name}/*")) for name in ("form", "letter"))
     join_pdfs(folder / "packet.pdf", form, contracts / "unseen/contract.pdf", letter)
     return folder
+
+
+_load_once = functools.cache(load_model)
+
+
+@pytest.fixture
+def mail_room(mail_folder, monkeypatch):
+    """That folder. Its models are opened once for all tests, which saves a second each time."""
+    monkeypatch.setattr("docgraph.inference.opening.load_model", _load_once)
+    return mail_folder

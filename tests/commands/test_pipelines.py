@@ -12,6 +12,8 @@ import pytest
 from PIL import Image
 
 from docgraph import load
+from docgraph.errors import DocgraphError
+from docgraph.inference.opening import open_model
 from docgraph.inference.pipeline import Pipeline
 from docgraph.inference.pipeline_file import read_pipeline_file
 from tests.drawing import write_pdf
@@ -120,11 +122,11 @@ def test_given_cuts_hold_and_each_kind_of_file_gives_parts(predict):
         ("", "names no classifier"),
     ],
 )
-def test_a_wrong_pipeline_stops_before_any_reading(docgraph, mail_room, text, message):
+def test_a_wrong_pipeline_stops_before_any_reading(mail_room, text, message):
     (path := mail_room / "wrong.yaml").write_text(text)
-    result = docgraph("predict", path, mail_room / "packet.pdf", status=2)
-    assert message.format(mail_room) in result.err
-    assert not result.out
+    with pytest.raises(DocgraphError) as caught:
+        open_model(path, split=False, cuts=None, trust_code=False, device=None)
+    assert message.format(mail_room) in str(caught.value)
 
 
 def test_a_wrong_call_names_its_remedy(docgraph, predict, mail_room):

@@ -39,7 +39,7 @@ class Saying(OcrEngine):
         return Recognition([segment], image.size, doubt="It is faint.")
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def classifier(classification_run):
     return load_model(classification_run / "model")
 
@@ -51,14 +51,16 @@ def records_of(path, classifier, extractors, *documents):
         return list(predictor.predict(path))
 
 
-def test_a_page_is_read_again_only_for_a_second_extractors_engine(classifier, tmp_path):
+def test_a_page_is_read_again_only_for_a_second_extractors_engine(
+    classifier, tmp_path, monkeypatch
+):
     def scanned(canvas):
         canvas.drawImage(ImageReader(scan()), 0, 0, 400, 300)
 
     def reader(total):
         return Reader(Saying(total, str(tmp_path / "log")), dpi=100)
 
-    classifier.reader = replace(reader("0"), layout=classifier.reader.layout)
+    monkeypatch.setattr(classifier, "reader", replace(reader("0"), layout=classifier.reader.layout))
     extractors = {
         label: ByPlace(reader(total), LineFeatures(), SCHEMA)
         for label, total in {"invoice": "1", "memo": "2"}.items()

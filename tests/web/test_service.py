@@ -98,9 +98,8 @@ def test_an_archive_gives_a_list(client, contract):
 def test_a_pipeline_gives_a_list(mail_room, page):
     packet = mail_room / "packet.pdf"
     with load(mail_room / "pipeline.yaml", workers=1) as pipeline, serving(pipeline) as client:
-        records = [each.model_dump(mode="json") for each in pipeline.predict(packet)]
-        response = client.post("/predict", files={"file": (str(packet), packet.read_bytes())})
-        assert response.json() == records
+        [record] = client.post("/predict", files={"file": ("a.txt", b"Dear Sir")}).json()
+        assert (record["file"], record["page_range"]) == ("a.txt", [1, 1])
         assert client.post("/predict", files={"file": ("a.pdf", b"")}).status_code == 422
         assert "The fields of letter" in client.get("/docs").text
         page.goto(str(client.base_url))

@@ -60,11 +60,11 @@ function moveCut(at, by) {
 // For the cut before a document. It stops short of leaving one with no page.
 function cutButtons(doc, at, place) {
   const canGive = ({ page_range: [first, last] }) => first < last;
-  const button = (kind, text, click) => linkButton(text, `${text}: the cut before document ${at + 1}`, click, { id: `${place}-${kind}-${at}` });
+  const button = (kind, text, click) => linkButton(text, `${text}: before document ${at + 1}`, click, { id: `${place}-${kind}-${at}` });
   return at > 0 && [
-    canGive(doc.pieces[at - 1]) && button("up", "Move up", () => moveCut(at, -1)),
-    canGive(doc.pieces[at]) && button("down", "Move down", () => moveCut(at, 1)),
-    button("remove", "Remove", () => recut((starts) => starts.splice(at, 1))),
+    canGive(doc.pieces[at - 1]) && button("up", "Cut earlier", () => moveCut(at, -1)),
+    canGive(doc.pieces[at]) && button("down", "Cut later", () => moveCut(at, 1)),
+    button("remove", "Remove cut", () => recut((starts) => starts.splice(at, 1))),
   ];
 }
 
