@@ -47,12 +47,6 @@ def load_classification(
     parts = _with_training_names(parts, labels, folders, findings)
     needed = 1 + (not parts.get("val")) + (pool == WHOLE and split.test_share > 0)
     _check_sizes(parts[pool], folders[pool], needed)
-    if len({example.label for example in parts[pool]}) == 1:
-        findings.notes.append(
-            f"{folders[pool]} has a single class, {parts[pool][0].label!r} "
-            f"({parts[pool][0].origin}), so the model can only split files. To sort them too, "
-            "add another class, if only one for everything else."
-        )
 
     splits = make_splits(root, parts, split, findings)
     trained = {example.label for example in splits.train}

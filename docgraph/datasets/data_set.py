@@ -36,6 +36,7 @@ log = logging.getLogger(__name__)
 SPLITS = ("train", "val", "test")
 # Each word is an object, with a box.
 _BYTES_A_CHARACTER = 50
+CLASSIFICATION_READER = Reader(Tesseract(enlarge_to=1250, halve=True), TesseractBlocks())
 
 Result = TypeVar("Result")
 
@@ -213,7 +214,7 @@ class ExtractionSet(DataSet):
 class ClassificationSet(DataSet):
     def __init__(
         self,
-        reader: Reader = Reader(Tesseract(enlarge_to=1250, halve=True), TesseractBlocks()),
+        reader: Reader = CLASSIFICATION_READER,
         batch_size: int = 32,
         epoch_steps: int = 10,
         **kwargs: Any,

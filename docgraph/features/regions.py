@@ -32,9 +32,10 @@ class RegionArrays(NamedTuple):
     images: np.ndarray | None
     # One row: the mean of its pages' image features
     page_images: np.ndarray | None
-    # The TF-IDF's columns that are not zero, and their values
+    # The TF-IDF's columns that are not zero, their values, and the node that each first occurs in
     terms: np.ndarray | None
     term_weights: np.ndarray | None
+    term_nodes: np.ndarray | None
 
 
 @dataclass(frozen=True)
@@ -60,14 +61,20 @@ class RegionFeatures:
     # Whether a baseline gets the words in their order.
     word_order: bool = False
 
-    def learn(self, documents: Sequence[Document]) -> Vocabularies:
+    def learn(
+        self, documents: Sequence[Document], earlier: Vocabularies | None = None
+    ) -> Vocabularies:
+        """All that `earlier` has keeps its place, as there are weights for it."""
         texts = Shelf[str](len)
         for document in documents:
             texts.put(text_of(document))
-        return Vocabularies(
-            WordVectors.train(self.word2vec, texts) if self.word2vec else None,
-            Tfidf.train(self.tfidf, texts) if self.tfidf else None,
-        )
+        tfidf = Tfidf.train(self.tfidf, texts) if self.tfidf else None
+        if earlier is None:
+            vectors = WordVectors.train(self.word2vec, texts) if self.word2vec else None
+            return Vocabularies(vectors, tfidf)
+        if tfidf is not None and earlier.tfidf is not None:
+            tfidf = earlier.tfidf.extended(tfidf)
+        return Vocabularies(earlier.word_vectors, tfidf)
 
     def load_vocabularies(self, folder: Path) -> Vocabularies:
         return Vocabularies(
@@ -103,8 +110,16 @@ class RegionFeatures:
             None if vectors is None else np.stack([vectors.mean(node.text) for node in nodes]),
             np.concatenate(images) if images else None,
             np.mean(wholes, 0)[None] if wholes else None,
-            *((None, None) if tfidf is None else tfidf.vector(text_of(document))),
+            *((None, None, None) if tfidf is None else tfidf.vector(self._own_texts(document))),
         )
+
+    def _own_texts(self, document: Document) -> list[str]:
+        """Each node's text. A page that has regions leaves its own to them."""
+        texts = []
+        for page in document.pages:
+            own = [region.text for region in self._regions(page)]
+            texts += [""] * self.page_node + own if own else [self.nodes(page)[0].text]
+        return texts
 
     def edge_list(self, pages: Sequence[Page]) -> np.ndarray:
         """Rows of (source, target), both ways. Each page's first node is joined to the next's."""

@@ -1,7 +1,7 @@
 """TF-IDF of a document, in several views of its text that count equally however long each is."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
@@ -17,8 +17,13 @@ from docgraph.features.terms import CommonTerms, hashed, terms
 
 GRAM = 4
 END_WORDS = 30
-# Each view's share of the vector's squared length.
-SHARES = {"words": 0.2, "pairs": 0.2, "grams": 0.2, "shapes": 0.25, "opening": 0.1, "closing": 0.05}
+SHORT_LINE = 4
+# What each view adds to the vector's squared length.
+LINE_SHARES = {"leads": 0.15, "captions": 0.08}
+SHARES = {
+    **{"words": 0.2, "pairs": 0.2, "grams": 0.2, "shapes": 0.25, "opening": 0.1, "closing": 0.05},
+    **LINE_SHARES,
+}
 _SHAPE = regex.compile(r"(?P<Aa>\p{Lu}\p{Ll}+)|(?P<A>\p{Lu}+)|(?P<a>\p{L}+)|(?P<d>\d+)")
 
 
@@ -27,10 +32,12 @@ class TfidfSettings:
     """Weighted counts over the whole document.
 
     Args:
-        vocabulary: The most frequent features to keep, in each of the six views.
+        vocabulary: The most frequent features to keep, in each view of the text.
+        lines: Also count the words that open lines, and those of short lines.
     """
 
     vocabulary: int = 15000
+    lines: bool = True
 
     def __post_init__(self) -> None:
         if self.vocabulary < 1:
@@ -55,17 +62,28 @@ def line_shapes(line: str) -> list[str]:
     return [*shapes, *map(" ".join, pairwise(shapes)), f"length {min(len(line) // 8, 15)}"]
 
 
-def _views(text: str) -> dict[str, Counter[str]]:
-    words = terms(text)
-    lines = filter(None, map(str.strip, text.splitlines()))
-    return {
-        "words": Counter(words),
-        "pairs": Counter(map(" ".join, pairwise(words))),
-        "grams": Counter(gram for word in words for gram in _grams(word)),
-        "shapes": Counter(shape for line in lines for shape in line_shapes(line)),
-        "opening": Counter(words[:END_WORDS]),
-        "closing": Counter(words[-END_WORDS:]),
-    }
+def _lead(line: str) -> str:
+    """`To:` at the start of a line marks a memo, as `to` does not."""
+    first = line.split(maxsplit=1)[0]
+    return "".join(terms(first)[:1]) + ":" * (":" in line[: len(first) + 2])
+
+
+def _views(texts: Sequence[str]) -> Iterator[tuple[int, str, Iterable[str]]]:
+    """The features of a document's texts, with the index of the text and the name of the view."""
+    words: list[str] = []
+    for index, text in enumerate(texts):
+        own, start = terms(text), len(words)
+        words += own
+        lines = list(filter(None, map(str.strip, text.splitlines())))
+        short = " ".join(line for line in lines if len(line.split()) <= SHORT_LINE)
+        yield index, "words", own
+        yield index, "pairs", map(" ".join, pairwise(words[max(start - 1, 0) :]))
+        yield index, "grams", (gram for word in own for gram in _grams(word))
+        yield index, "shapes", (shape for line in lines for shape in line_shapes(line))
+        yield index, "opening", words[start:END_WORDS]
+        yield index, "leads", map(_lead, lines)
+        yield index, "captions", terms(short)
+    yield max(len(texts) - 1, 0), "closing", words[-END_WORDS:]
 
 
 class Tfidf:
@@ -86,10 +104,12 @@ class Tfidf:
 
     @classmethod
     def train(cls, settings: TfidfSettings, texts: Sequence[str]) -> Self:
-        holders = {view: CommonTerms() for view in SHARES}
+        views = [view for view in SHARES if settings.lines or view not in LINE_SHARES]
+        holders = {view: CommonTerms() for view in views}
         for text in texts:
-            for view, counts in _views(text).items():
-                holders[view].add(counts.keys(), settings.vocabulary)
+            for _, view, found in _views([text]):
+                if view in holders:
+                    holders[view].add(dict.fromkeys(found).keys(), settings.vocabulary)
         return cls.of(
             {
                 view: {
@@ -101,19 +121,29 @@ class Tfidf:
             }
         )
 
-    def vector(self, text: str) -> tuple[np.ndarray, np.ndarray]:
-        """The columns that are not zero, and their values."""
-        columns, values = [], []
-        for view, counts in _views(text).items():
-            present = {
-                column: count
-                for feature, count in counts.items()
-                if (column := self._columns.get(_name(view, feature))) is not None
-            }
-            columns.append(np.array(list(present), np.int32))
-            weighted = (1 + np.log(list(present.values()))) * self.rarity[columns[-1]]
+    def extended(self, other: "Tfidf") -> "Tfidf":
+        """Its own columns, and after them those that only the other has."""
+        new = ~np.isin(other.features, self.features)
+        return Tfidf(
+            np.append(self.features, other.features[new]), np.append(self.rarity, other.rarity[new])
+        )
+
+    def vector(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The columns that are not zero, their values, and the text that each first occurs in."""
+        counts = {view: Counter[str]() for view in SHARES}
+        firsts: dict[str, list[int]] = {view: [] for view in SHARES}
+        for index, view, found in _views(texts):
+            counts[view].update(found)
+            firsts[view] += [index] * (len(counts[view]) - len(firsts[view]))
+        columns, values, places = [], [], []
+        for view, own in counts.items():
+            every = np.array([self._columns.get(_name(view, each), -1) for each in own], np.int32)
+            columns.append(every[known := every >= 0])
+            places.append(np.array(firsts[view], np.int32)[known])
+            weighted = (1 + np.log(list(own.values())))[known] * self.rarity[columns[-1]]
             values.append(weighted * SHARES[view] ** 0.5 / (np.linalg.norm(weighted) or 1))
-        return np.concatenate(columns), np.concatenate(values, dtype=np.float32)
+        joined = np.concatenate(values, dtype=np.float32)
+        return np.concatenate(columns), joined, np.concatenate(places)
 
     def save(self, folder: Path) -> None:
         arrays = {"features": self.features, "rarity": self.rarity}

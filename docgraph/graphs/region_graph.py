@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from docgraph.document import Box, Page
 from docgraph.encoders.base import Pieces
@@ -30,6 +31,7 @@ class RegionGraph(Movable):
     term_counts: Tensor | None = None
     terms: Tensor | None = None
     term_weights: Tensor | None = None
+    term_nodes: Tensor | None = None
     # An item a document: its text in order, for the baselines
     pieces: tuple[Pieces, ...] = ()
     word_rows: tuple[Tensor, ...] = ()
@@ -45,6 +47,23 @@ class RegionGraph(Movable):
     def batch(cls, parts: Sequence[Self]) -> Self:
         joined = {name: join(parts, name) for name in vars(parts[0]) if name != "topology"}
         return cls(Topology.batch([part.topology for part in parts]), **joined)
+
+    @property
+    def node_documents(self) -> Tensor:
+        """The document of each node."""
+        if len(counts := self.topology.node_counts) == 1:
+            return torch.zeros_like(self.layout[:, 0], dtype=torch.long)
+        return torch.repeat_interleave(counts)
+
+    @property
+    def placed_terms(self) -> tuple[Tensor, Tensor, Tensor]:
+        """Each term's column, weight and node. One more weighs nothing, so there always is one."""
+        parts: list[Any] = [self.terms, self.term_weights, self.term_nodes]
+        if len(self.topology.node_counts) > 1:
+            counts: Any = self.term_counts
+            parts[2] = parts[2] + self.topology.first_nodes.repeat_interleave(counts)
+        terms, weights, nodes = (functional.pad(part, (0, 1)) for part in parts)
+        return terms.long(), weights, nodes.long()
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,8 @@ from docgraph.inference.reasons import document_reasons, shortfall
 from docgraph.reading.reader import Reader
 from docgraph.records import Classification, Reason
 
-PRIOR = Regression(weights={"odds": 1})
+PRIOR = Regression(weights={"odds": 1, "constant": 0})
+_HALF_SUPPORT = 4.0
 
 
 class Opinion(NamedTuple):
@@ -32,12 +33,17 @@ class Opinion(NamedTuple):
         return int(self.scores.argmax())
 
     @property
+    def height(self) -> float:
+        return float(self.support[self.best])
+
+    @property
     def evidence(self) -> Evidence:
-        """The log odds of the label against the other classes together."""
+        """The log odds of the label against the other classes together, and its own support."""
         if len(self.support) == 1:
             return {"odds": SOFT_LIMIT, "constant": 1}
         others = np.logaddexp.reduce(np.delete(self.support, self.best))
-        return {"odds": squash(float(self.support[self.best] - others)), "constant": 1}
+        odds = squash(self.height - float(others))
+        return {"odds": odds, "height": squash(self.height - _HALF_SUPPORT), "constant": 1}
 
     @property
     def other_shares(self) -> list[float]:
@@ -65,6 +71,8 @@ class Classifier(Model):
         self.familiarity = dict.fromkeys(self.classes, Familiarity())
         # Classes such as handwriting, whose confidence was measured on pages that read badly.
         self.often_illegible: list[str] = []
+        # A label with less support is none that the model knows.
+        self.least_support: float | None = None
         self.cutter: Cutter | None = None
 
     @property
@@ -118,6 +126,9 @@ class Classifier(Model):
         reasons = document_reasons(reading.document, self.familiarity[label], numbers)
         if label in self.often_illegible:
             reasons = [reason for reason in reasons if reason.code != "illegible"]
+        known = self.least_support is None or opinion.support.max() >= self.least_support
+        if not known and all(reason.code != "unfamiliar" for reason in reasons):
+            reasons.append(Reason(code="unfamiliar", message="No known class fits the document."))
         if self.promise.needs_review(confidence):
             message = shortfall(f"The class {label}", confidence, self.promise)
             reasons.append(Reason(code="doubtful", message=message))
@@ -145,6 +156,7 @@ class Classifier(Model):
             "classes": self.classes,
             "calibration": self.calibration.model_dump(),
             "cuts": self.cutter and self.cutter.manifest(),
+            "least_support": self.least_support,
             "often_illegible": self.often_illegible,
             "promise": self.promise.model_dump(),
             "familiarity": {name: each.model_dump() for name, each in self.familiarity.items()},
@@ -154,5 +166,6 @@ class Classifier(Model):
         self.calibration = Regression(**manifest["calibration"])
         self.promise = Promise(**manifest["promise"])
         self.often_illegible = manifest["often_illegible"]
+        self.least_support = manifest["least_support"]
         for name, each in manifest["familiarity"].items():
             self.familiarity[name] = Familiarity(**each)

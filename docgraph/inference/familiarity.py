@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Self
 
 import numpy as np
@@ -50,6 +50,11 @@ class Familiarity(BaseModel):
         # A few documents say little about how far the next may stray.
         least = min(lows) * (_MARGIN - 1 / len(documents))
         return cls(shares=learned.shares, least=round(least, 4))
+
+    def admitting(self, documents: Iterable[set[int]]) -> Self:
+        """One to which these are familiar too."""
+        lows = (round(_MARGIN * self.likeness(words), 4) for words in documents)
+        return self.model_copy(update={"least": min([self.least, *lows])})
 
     def likeness(self, words: Collection[int]) -> float:
         """In proportion to the cosine between the words and the average training document's."""

@@ -40,6 +40,8 @@ _LATER_SETTINGS: dict[str, dict[str, Any]] = {
     "reader": {"trust_scanner_text": False},
     "tesseract.v1": {"halve": False},
     "line_features.v1": {"columns": False},
+    "sorter.v1": {"pooling": "sort"},
+    "tfidf": {"lines": False},
     "tagger.v1": {"links": True},
 }
 
@@ -48,6 +50,8 @@ def from_format_1(manifest: dict[str, Any], folder: Path) -> dict[str, Any]:
     features_name, network_name = _TASK_PARTS[manifest["task"]]
     features, network = dict(manifest["graph"]), manifest["network"]
     encoders = {name: features.pop(name) for name in ("image_encoder", "text_encoder")}
+    if features.get("tfidf"):
+        features["tfidf"] = _LATER_SETTINGS["tfidf"] | features["tfidf"]
     if "class_path" not in network:
         network = _part(network_name, network)
     return manifest | {
@@ -86,6 +90,7 @@ def _confidence(manifest: dict[str, Any]) -> dict[str, Any]:
             "promise": promise,
             "familiarity": {},
             "often_illegible": [],
+            "least_support": None,
             "cuts": None,
         }
     names = [*_VALUE_EVIDENCE, *(f"field/{field['name']}" for field in manifest["fields"])]

@@ -214,4 +214,5 @@ def _region_example(model: TorchClassifier, rows: int) -> dict[str, np.ndarray |
         page_images=features(builder.page_node and builder.image_encoder, 1),
         terms=chance.integers(terms, size=2 * rows, dtype=np.int32) if terms else None,
         term_weights=chance.random(2 * rows, np.float32) if terms else None,
+        term_nodes=chance.integers(rows, size=2 * rows, dtype=np.int32) if terms else None,
     )._asdict()

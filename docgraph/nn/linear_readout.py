@@ -1,11 +1,11 @@
 """A linear classifier on a whole document's TF-IDF and page images, solved before the first epoch.
 
-With some hundreds of documents, a linear model on these wide features beats a network that has to
-squeeze them through a few channels. Its scores are added to the graph network's.
+With some hundreds of documents, gradient descent does not find as good weights for these wide
+features. The graph network starts from them, and their scores are added to its own.
 """
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -15,15 +15,70 @@ from torch.nn.utils.rnn import pad_sequence
 
 from docgraph.graphs.region_graph import RegionGraph
 from docgraph.nn.message_passing import weighted_rows
-from docgraph.nn.ridge import ridge, times
+from docgraph.nn.ridge import gram_of, ridge, times, transposed_times
 from docgraph.storage.shelf import Shelf
 
-# The length of a page's image features, beside the TF-IDF's length of 1.
+# The length of a page's image features, beside the TF-IDF's length of about 1.
 IMAGE_LENGTH = 0.5
 PENALTY = 0.15
 # Predictions, to calibrate confidence on.
 ENOUGH_HELD_OUT = 1000
 _HELD_BYTES = 64 * 2**20
+
+
+class Legacy(NamedTuple):
+    """An earlier readout, some of whose documents are not at hand. The new one moves little."""
+
+    weights: np.ndarray
+    bias: np.ndarray
+    # A row a class: its mean features, which stand in for so many missing documents
+    centres: np.ndarray
+    counts: np.ndarray
+
+
+class Problem:
+    """Regressing each class's indicator on the documents."""
+
+    def __init__(
+        self, rows: Sequence[Any], labels: Sequence[int], classes: int, legacy: Legacy | None
+    ) -> None:
+        from scipy import sparse
+
+        self.rows, self.labels, self.legacy = rows, np.array(labels), legacy
+        self.targets, self._blocks = np.eye(classes)[self.labels], rows
+        if legacy:
+            left = self.targets - times(rows, legacy.weights) - legacy.bias
+            self.targets = np.concatenate([left, np.zeros((classes, classes))])
+            self._blocks = [*rows, sparse.csr_array(legacy.centres, dtype=float)]
+        self._gram = gram_of(self._blocks)
+
+    def solution(self, used: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+        used = np.ones(len(self.labels), bool) if used is None else used
+        labels, importance = self.labels[used], np.zeros(len(used))
+        importance[used] = class_weights(torch.from_numpy(labels)).numpy()[labels]
+        if self.legacy:
+            importance = np.append(importance, self.legacy.counts)
+        weights, bias = ridge(self._blocks, self.targets, importance, PENALTY, self._gram)
+        if self.legacy:
+            return weights + self.legacy.weights, bias + self.legacy.bias
+        return weights, bias
+
+    def held_out(self, folds: Sequence[int]) -> dict[int, np.ndarray]:
+        """By their place, documents' scores from readouts that were solved without them."""
+        scores: dict[int, np.ndarray] = {}
+        for fold in sorted(set(folds)):
+            held = np.equal(folds, fold)
+            if held.all() or len(scores) >= ENOUGH_HELD_OUT:
+                break
+            weights, bias = self.solution(~held)
+            margins = (times(self.rows, weights) + bias)[held]
+            scores.update(zip(np.flatnonzero(held).tolist(), margins, strict=True))
+        return scores
+
+    def centres(self) -> np.ndarray:
+        """Each class's mean row."""
+        members = np.eye(self.targets.shape[1])[self.labels]
+        return transposed_times(self.rows, members / members.sum(0).clip(min=1)).T
 
 
 class LinearReadout(nn.Module):
@@ -43,7 +98,7 @@ class LinearReadout(nn.Module):
             )
             scores = scores + weighted_rows(self.weights, rows.long(), weights)
         if images is not None:
-            scores = scores + _scaled(images) @ self.weights[self.terms :]
+            scores = scores + scaled(images) @ self.weights[self.terms :]
         return scores
 
     def rows(self, batches: Iterable[tuple[RegionGraph, Tensor | None]]) -> Sequence[Any]:
@@ -53,25 +108,13 @@ class LinearReadout(nn.Module):
             rows.put(self._features(graph, images))
         return rows
 
-    def solve(self, rows: Sequence[Any], labels: Sequence[int]) -> None:
-        """Regress each class's indicator on the documents."""
-        weights, bias = self._ridge(rows, np.array(labels), np.ones(len(labels), bool))
-        self.weights.copy_(torch.from_numpy(weights))
-        self.bias.copy_(torch.from_numpy(bias))
-
-    def held_out(
-        self, rows: Sequence[Any], labels: Sequence[int], folds: Sequence[int]
-    ) -> dict[int, Tensor]:
-        """By their place, documents' scores from readouts that were solved without them."""
-        scores: dict[int, Tensor] = {}
-        for fold in sorted(set(folds)):
-            held = np.equal(folds, fold)
-            if held.all() or len(scores) >= ENOUGH_HELD_OUT:
-                break
-            weights, bias = self._ridge(rows, np.array(labels), ~held)
-            margins = (times(rows, weights) + bias)[held]
-            scores.update(zip(np.flatnonzero(held).tolist(), torch.tensor(margins), strict=True))
-        return scores
+    def solve(self, problem: Problem) -> tuple[Tensor, Tensor]:
+        """Return how far the weights and the bias have moved."""
+        weights, bias = (torch.from_numpy(each).to(self.bias) for each in problem.solution())
+        moved = weights - self.weights, bias - self.bias
+        self.weights.copy_(weights)
+        self.bias.copy_(bias)
+        return moved
 
     def _features(self, graph: RegionGraph, images: Tensor | None) -> Any:
         from scipy import sparse
@@ -82,15 +125,8 @@ class LinearReadout(nn.Module):
             parts = np.asarray(graph.term_weights), np.asarray(graph.terms), rows
             blocks.append(sparse.csr_array(parts, shape=(len(rows) - 1, self.terms)))
         if images is not None:
-            blocks.append(sparse.csr_array(_scaled(images).numpy()))
+            blocks.append(sparse.csr_array(scaled(images).numpy()))
         return sparse.hstack(blocks, format="csr", dtype=float)
-
-    def _ridge(
-        self, rows: Sequence[Any], labels: np.ndarray, used: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        importance = np.zeros(len(labels))
-        importance[used] = class_weights(torch.from_numpy(labels[used])).numpy()[labels[used]]
-        return ridge(rows, np.eye(len(self.bias))[labels], importance, PENALTY)
 
 
 def _by_document(terms: Any, graph: Any) -> Tensor:
@@ -106,5 +142,5 @@ def class_weights(labels: Tensor) -> Tensor:
     return weights / weights[labels].mean()
 
 
-def _scaled(images: Tensor) -> Tensor:
+def scaled(images: Tensor) -> Tensor:
     return IMAGE_LENGTH * functional.normalize(images)

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -23,6 +24,7 @@ from docgraph.inference.model import Model, Reading
 from docgraph.inference.spans import Chain, Window, windows
 from docgraph.nn.baselines import Baseline
 from docgraph.nn.sorter import ClassNetwork, Scores, Sorter, SorterSettings
+from docgraph.nn.syllabus import Syllabus
 from docgraph.nn.tagger import Tagged, Tagger, TaggerSettings
 from docgraph.reading.looks import Look
 from docgraph.reading.reader import Reader
@@ -128,6 +130,13 @@ class TorchClassifier(Classifier, TorchModel):
             self.network = settings.network(builder, vocabularies, len(classes))
         else:
             self.network = Sorter(settings, builder, len(vocabularies.tfidf or ()), len(classes))
+        # For a later fit that goes on from this one.
+        self.syllabus: Syllabus | None = None
+
+    def save_arrays(self, folder: Path) -> None:
+        super().save_arrays(folder)
+        if self.syllabus:
+            self.syllabus.save(folder)
 
     def images(self, reading: Reading) -> list[np.ndarray]:
         return self.builder.images(reading)

@@ -28,6 +28,7 @@ from docgraph.nn.baselines import Baseline
 from docgraph.nn.export import export
 from docgraph.nn.models import TorchClassifier, TorchExtractor, TorchModel, usable_device
 from docgraph.nn.sorter import SorterSettings
+from docgraph.nn.syllabus import Syllabus
 from docgraph.nn.tagger import TaggerSettings
 from docgraph.reading.reader import Reader
 
@@ -118,7 +119,7 @@ def build_model(
         regions = RegionGraphBuilder(**vars(features), **parts)
         vocabularies = manifest.get("vocabularies") or features.load_vocabularies(folder)
         model = TorchClassifier(reader, regions, sorter, manifest["classes"], vocabularies)
-        model.cutter = Cutter.load(folder, manifest)
+        model.cutter, model.syllabus = Cutter.load(folder, manifest), Syllabus.load(folder)
     weights = safetensors.torch.load_file(folder / WEIGHTS)
     if differing := weights.keys() ^ _own_weights(model).keys():
         raise ValueError(f"{WEIGHTS} and the manifest disagree about {min(differing)}")

@@ -19,11 +19,14 @@ class ClassificationData(ClassificationSet, DocumentData[Item]):
     builder: RegionGraphBuilder
     classes: list[str]
     vocabularies: Vocabularies
+    # Those of the model that the fit goes on from.
+    earlier_vocabularies: Vocabularies | None = None
 
     def load_training(self, builder: RegionGraphBuilder) -> None:
         self.builder = builder
         train, val = self.read_some("train"), self.read_some("val")
-        self.vocabularies = builder.learn(Mapped(lambda each: each.result.get().document, train))
+        documents = Mapped(lambda each: each.result.get().document, train)
+        self.vocabularies = builder.learn(documents, self.earlier_vocabularies)
         self.build("train", train, self._item)
         self.build("val", val, self._item)
         counts = Counter(item.example.label for item in self.items["train"])

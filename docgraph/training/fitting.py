@@ -3,6 +3,7 @@
 import logging
 import time
 from contextlib import closing, nullcontext
+from dataclasses import replace
 from typing import Any
 
 import torch
@@ -25,8 +26,10 @@ log = logging.getLogger(__name__)
 @lightning_session()
 def fit(call: Call) -> RunFolder:
     settings = Settings(call)
-    module, data, config = settings.model, settings.datamodule, settings.saved_config()
     run = RunFolder.choose(settings.setting("run_dir"), settings.task)
+    if flags := run.flags_of_its_release():
+        settings = Settings(replace(call, arguments=[*call.arguments, *flags]))
+    module, data, config = settings.model, settings.datamodule, settings.saved_config()
     # Made now, so that a wrong setting shows before any document is read.
     trainer = make_trainer(settings, run, fit_callbacks(run, module))
     first_rank, splits = trainer.is_global_zero, data.splits
@@ -39,8 +42,10 @@ def fit(call: Call) -> RunFolder:
 
         with run.first_rank_first():
             started = time.monotonic()
-            module.builder.move_encoders(trainer.strategy.root_device)
             module.trainer, module.trust_code = trainer, settings.setting("trust_code")
+            module.init_from = settings.setting("init_from")
+            module.take_up(data)
+            module.builder.move_encoders(trainer.strategy.root_device)
             data.load_training(module.builder)
             module.start(data)
         if first_rank:

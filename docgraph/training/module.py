@@ -35,6 +35,8 @@ class DocumentModule(LightningModule, ABC, Generic[AnyItem]):
     model: TorchModel
     # Whether a model that it learns from may name classes of other packages.
     trust_code = False
+    # The model whose weights it starts from.
+    init_from: str | None = None
 
     def __init__(self, schedule: Schedule = Schedule(), precision: float = 0.98) -> None:
         """Training settings.
@@ -55,6 +57,9 @@ class DocumentModule(LightningModule, ABC, Generic[AnyItem]):
         self.records: dict[int, Record] = {}
         self._outcomes: list[tuple[AnyItem, Kept[Any]]] = []
         self._losses: list[tuple[float, int]] = []
+
+    def take_up(self, data: Any) -> None:
+        """Before any document is read, take what is needed of the model that `init_from` names."""
 
     @abstractmethod
     def start(self, data: Any) -> None:

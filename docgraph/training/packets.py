@@ -6,7 +6,7 @@ documents.
 
 import math
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from random import Random
 from typing import NamedTuple
@@ -23,20 +23,21 @@ from docgraph.inference.calibration import Evidence, Promise, Rated, Regression
 from docgraph.inference.classifier import Classifier
 from docgraph.inference.cuts import Cutter, Gap, least_confidence, runs
 from docgraph.inference.model import Reading
-from docgraph.nn.ridge import ridge
+from docgraph.nn.ridge import gram_of, ridge
 from docgraph.training.cut_prior import PRIOR
 
 _FOLDS = 5
 # A long document gives only its first pages and its last.
 _OPENING, _CLOSING = 8, 4
-_MOST_PAGES = 2500
+_MOST_PAGES, _ENOUGH_SINGLES = 2000, 200
 _LEAST_LONG_DOCUMENTS = 4
 _PENALTY = 0.3
 # The documents that each is put in front of, beside the one most like it.
 _PARTNERS = 3
 # Cuts weigh at most this many times as much as the gaps inside documents.
 _MOST_IMBALANCE = 3
-_IMPORTANCE = 2.0
+# Of a gap, against the prior.
+_IMPORTANCE = 5.0
 
 
 class Whole(NamedTuple):
@@ -64,10 +65,10 @@ def learn_to_cut(
 ) -> tuple[Cutter, dict[str, float]]:
     """Also its figures on packets of held-out documents."""
     documents = _sample(model, readings)
-    examples, packets = [], []
+    examples, packets, ends_without = [], [], _ends_solver(documents)
     for fold in sorted({each.fold for each in documents}):
         own = [each for each in documents if each.fold == fold]
-        ends = _ends([each for each in documents if each.fold != fold])
+        ends = ends_without(fold)
         packets.append(packet := _packet(own, ends))
         examples += packet + _other_cuts(own, ends)
     rated, wanted, right_gaps = list[Rated](), 0, list[bool]()
@@ -80,8 +81,9 @@ def learn_to_cut(
         rated += [Rated(least_confidence(own), (a, b) in spans) for a, b, own in found]
         right_gaps += [ours.is_cut == each.is_cut for ours, each in zip(gaps, packet, strict=True)]
         wanted += len(spans)
-    cutter = Cutter(_fitted(examples), _ends(documents), Promise.kept_by(precision, rated))
-    if not rated:
+    cutter = Cutter(_fitted(examples), ends_without(None), Promise.kept_by(precision, rated))
+    # With no document of two pages, to cut everywhere is always right.
+    if not (rated and any(each.gaps for each in documents)):
         return cutter, {}
     f1 = 2 * sum(each.right for each in rated) / (len(rated) + wanted)
     return cutter, {"cut_accuracy": float(np.mean(right_gaps)), "cut_f1": f1}
@@ -89,14 +91,19 @@ def learn_to_cut(
 
 def _sample(model: Classifier, readings: Sequence[Reading]) -> list[Whole]:
     """In an order by chance, and with no copies."""
-    documents, seen, pages = [], set(), 0
+    long = sum(len(reading.document.pages) > 1 for reading in readings)
+    documents, seen, pages = list[Whole](), set(), 0
+    singles_left = max(_ENOUGH_SINGLES, _MOST_IMBALANCE * long)
     for index in Random(0).sample(range(len(readings)), len(readings)):
-        reading = readings[index]
-        if reading.document.key not in seen and (whole := _whole(model, reading)):
-            seen.add(reading.document.key)
-            documents.append(whole)
-            if (pages := pages + len(whole.pages)) >= _MOST_PAGES:
+        document = (reading := readings[index]).document
+        if document.key in seen or (len(document.pages) == 1 and not singles_left):
+            continue
+        seen.add(document.key)
+        singles_left -= len(document.pages) == 1
+        if whole := _whole(model, reading):
+            if (pages := pages + len(whole.pages)) > _MOST_PAGES:
                 break
+            documents.append(whole)
     return documents
 
 
@@ -112,22 +119,29 @@ def _whole(model: Classifier, reading: Reading) -> Whole | None:
     return Whole(list(kept.values()), gaps, fold_of(reading.document, _FOLDS)) if kept else None
 
 
-def _ends(documents: Sequence[Whole]) -> Ends | None:
+def _ends_solver(documents: Sequence[Whole]) -> Callable[[int | None], Ends | None]:
+    """It gives the model of first and last pages, solved without one fold or with all."""
     if sum(bool(each.gaps) for each in documents) < _LEAST_LONG_DOCUMENTS:
-        return None
-    pages = [page for each in documents for page in each.pages]
+        return lambda fold: None
+    owned = [(each, page) for each in documents for page in each.pages]
+    pages = [page for _, page in owned]
     images = [page.image for page in pages if page.image is not None and page.image.any()]
     mean = spread = np.zeros(0, np.float32)
     if images:
         mean, spread = np.mean(images, 0), np.std(images, 0)
         spread = spread.clip(min=0.1 * spread.mean() or 1)
-    ends = Ends(mean, spread, np.zeros(0), np.zeros(0))
-    rows = sparse.hstack([_terms(pages), np.stack(list(map(ends.look, pages)))], format="csr")
-    targets = [
-        (page is each.pages[0], page is each.pages[-1]) for each in documents for page in each.pages
-    ]
-    weights, bias = ridge([rows], 2.0 * np.array(targets) - 1, np.ones(len(pages)), _PENALTY)
-    return Ends(mean, spread, np.ascontiguousarray(weights, np.float32), bias.astype(np.float32))
+    look = Ends(mean, spread, np.zeros(0), np.zeros(0)).look
+    rows = [sparse.hstack([_terms(pages), np.stack(list(map(look, pages)))], "csr", float)]
+    is_end = np.array([(page is each.pages[0], page is each.pages[-1]) for each, page in owned])
+    gram = gram_of(rows)
+
+    def solve(fold: int | None) -> Ends | None:
+        if not (used := np.array([each.fold != fold for each, _ in owned], float)).any():
+            return None
+        solution = ridge(rows, 2.0 * is_end - 1, used, _PENALTY, gram)
+        return Ends(mean, spread, *(np.ascontiguousarray(each, np.float32) for each in solution))
+
+    return solve
 
 
 def _terms(pages: Sequence[Profile]) -> sparse.csr_array:

@@ -29,6 +29,11 @@ INCIDENTAL = (
     "data.root",
     "data.words",
 )
+# A setting of the first release, one that has since come beside it, and what that one was then.
+_LATER_SETTINGS = (
+    ("model.network.k", "model.network.pooling", "sort"),
+    ("model.tfidf.vocabulary", "model.tfidf.lines", "false"),
+)
 
 
 @dataclass(frozen=True)
@@ -138,6 +143,15 @@ class RunFolder:
                 )
         if self.facts.get("data") != data_fingerprint(splits.train, splits.val):
             raise ConfigError(f"{self.path} holds a fit on other documents or labels. {elsewhere}")
+
+    def flags_of_its_release(self) -> list[str]:
+        """What its checkpoints need of the settings that came after it was begun."""
+        stored = _flatten(yaml.safe_load(self.config.read_bytes())) if self.config.exists() else {}
+        return [
+            f"--{later}={value}"
+            for beside, later, value in _LATER_SETTINGS
+            if beside in stored and later not in stored
+        ]
 
     def begin(self, config: dict[str, Any], splits: Splits, prepare_seconds: float) -> None:
         if not self.config.exists():

@@ -107,6 +107,7 @@ class Settings(LightningCLI):
         add = parser.add_argument
         add("--task", type=Literal["extraction", "classification"], default=self.task)
         add("--run_dir", type=str | None, help="The run's folder; by default a new one in runs/.")
+        add("--init_from", type=str | None, help="A model folder to go on from.")
         add("--password", type=str | None, help="Opens encrypted PDFs. It is never saved.")
         add("--trust_code", action="store_true", help="Let a model name classes of other packages.")
         add("--wandb", type=WandbSettings, default=WandbSettings())

@@ -8,7 +8,7 @@ model:
     class_path: docgraph.encoders.timm_crops.TimmCrops
     init_args: {name: vgg16.tv_in1k, stage: -1, crop_height: 64, crop_width: 64}
   page_node: false
-  network: {channels: 32, layers: 3, k: 58, dense: 128, input_dropout: 0, linear_share: 0}
+  network: {pooling: sort, channels: 32, layers: 3, k: 58, dense: 128, input_dropout: 0, linear_share: 0}
   schedule: {learning_rate: 1.0e-3, weight_decay: 0, decay: false, averaging: 0, patience: 50}
 trainer:
   max_epochs: 50

@@ -35,6 +35,13 @@ def test_test_predict_and_python_agree_and_are_right(docgraph, classification_ru
     assert record.scores == predicted[0]["scores"]
 
 
+def test_documents_of_no_known_class_are_unfamiliar(docgraph, classification_run, few_contracts):
+    files = sorted(few_contracts.rglob("*.pdf"))[:3]
+    for record in docgraph("predict", classification_run / "model", *files).records:
+        assert "unfamiliar" in [reason["code"] for reason in record["reasons"]]
+        assert record["confidence"] < 0.9
+
+
 @pytest.fixture(scope="module")
 def unequal(docgraph, tmp_path_factory):
     """A run on plain text with two classes, one over twenty times the size of the other."""

@@ -76,8 +76,8 @@ def test_folders_that_cannot_be_used(write, names, message):
 
 
 def test_a_single_class_is_enough_to_split(write):
-    [note] = load_classification(write(*files("train/memo", 5)), SPLIT).notes
-    assert "single class" in note and "only split" in note
+    splits = load_classification(write(*files("train/memo", 5)), SPLIT)
+    assert [each.label for each in splits.train + splits.val] == ["memo"] * 5
 
 
 def test_copies_in_two_classes_or_two_splits_get_a_warning(write):

@@ -52,7 +52,8 @@ def test_only_the_global_node_carries_the_last_line_to_the_first():
     assert not first_token_changes(global_node=False)
 
 
-def test_a_documents_class_scores_do_not_depend_on_its_batch():
+@pytest.mark.parametrize("pooling", ["attention", "sort"])
+def test_a_documents_class_scores_do_not_depend_on_its_batch(pooling):
     torch.manual_seed(0)
     texts = [["dear sir", "yours truly"], [], ["invoice total", "dear sir"] * 15, ["invoice total"]]
     readings = [
@@ -64,8 +65,11 @@ def test_a_documents_class_scores_do_not_depend_on_its_batch():
     builder = RegionGraphBuilder(word2vec=Word2VecSettings(), tfidf=TfidfSettings())
     vocabularies = builder.learn([reading.document for reading in readings])
     graphs = [builder.build(reading, vocabularies) for reading in readings]
-    network = Sorter(SorterSettings(), builder, len(vocabularies.tfidf), classes=2).eval()
+    network = Sorter(SorterSettings(pooling), builder, len(vocabularies.tfidf), classes=2).eval()
     network.initialise([RegionGraph.batch(graphs)], [0, 0, 1, 1])
+    if network.regions:
+        # It starts at zero, which would hide the regions.
+        torch.nn.init.normal_(network.regions.head.weight, std=0.05)
     together = network(RegionGraph.batch(graphs)).choice
     torch.testing.assert_close(together, torch.cat([network(graph).choice for graph in graphs]))
     assert together.argmax(1).tolist() == [0, 0, 1, 1]

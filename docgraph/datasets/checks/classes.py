@@ -23,6 +23,11 @@ def check_classes(splits: Splits, read: dict[str, list[Read[Document]]], checkup
         stops_fit=True,
     )
     checkup.list_cases(
+        "The only class",
+        "A model of one class can split files, but not sort them. To sort, add another:",
+        classes if len(classes) == 1 else [],
+    )
+    checkup.list_cases(
         f"Classes with fewer than {_FEW} training documents",
         "They may be learned poorly. Add documents, or merge classes:",
         [f"{name}: {train[name]}" for name in classes if 0 < train[name] < _FEW],
