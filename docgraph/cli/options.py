@@ -3,6 +3,7 @@
 import argparse
 import re
 from dataclasses import fields
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import docgraph
@@ -69,6 +70,11 @@ def add_input_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", metavar="PATH", help="files, or folders to walk")
     parser.add_argument("--words", metavar="DIR", help="your own OCR files, matched by file stem")
     parser.add_argument("--no_cache", action="store_true", help="keep no document text on disk")
+
+
+def setting_files(options: argparse.Namespace) -> list[Path]:
+    """A pipeline and its cuts are no documents, though they may lie among them."""
+    return [Path(name) for name in (options.model, options.cuts) if name]
 
 
 def limits_of(options: argparse.Namespace) -> Limits:

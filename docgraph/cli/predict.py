@@ -19,6 +19,7 @@ from docgraph.cli.options import (
     add_split_options,
     load_predictor,
     parser_for,
+    setting_files,
     shard,
 )
 from docgraph.cli.tally import Tally
@@ -36,6 +37,7 @@ from docgraph.inference.opening import is_pipeline_file
 from docgraph.inference.pipeline import Pipeline
 from docgraph.inference.predictor import Predictor
 from docgraph.progress import track
+from docgraph.reading.files import Source
 from docgraph.reading.inputs import find_inputs
 from docgraph.storage.cache import cache_key
 
@@ -68,11 +70,15 @@ def run(command: str, arguments: Sequence[str]) -> int:
         if options.out:
             _write(predictor, part, parts, options, tally)
         else:
-            sources = find_inputs(options.paths, options.words, part, own_outputs(), options.parts)
-            files = track(predictor.examine_files(sources), "Predicting")
+            files = track(predictor.examine_files(_sources(options, part)), "Predicting")
             for record in tally.count(chain.from_iterable(map(parts.write, files))):
                 print(json_line(record), flush=True)
     return tally.conclude()
+
+
+def _sources(options: argparse.Namespace, part: slice, *outs: Path) -> Iterator[Source]:
+    own = own_outputs(*outs, *setting_files(options))
+    return find_inputs(options.paths, options.words, part, own, options.parts)
 
 
 def _write(
@@ -86,7 +92,7 @@ def _write(
     files = [options.out, *group_files(options.out, columns)]
     for path in files[1:]:
         check_destination(path, SUFFIXES, options.paths, options.words)
-    sources = find_inputs(options.paths, options.words, part, own_outputs(*files), options.parts)
+    sources = _sources(options, part, *files)
     # All that could change a record, besides the file itself and its words file.
     name = cache_key(
         __version__,

@@ -11,6 +11,7 @@ from docgraph.cli.options import (
     add_split_options,
     load_predictor,
     parser_for,
+    setting_files,
 )
 from docgraph.errors import ConfigError
 from docgraph.export.destination import check_destination, own_outputs
@@ -47,7 +48,8 @@ def run(command: str, arguments: Sequence[str]) -> int:
     with load_predictor(options, cache=not options.no_cache) as predictor:
         # A file that is named twice would get two rows in the table of labels.
         found: dict[str, Source] = {}
-        for source in find_inputs(options.paths, options.words, outputs=own_outputs(options.out)):
+        own = own_outputs(options.out, *setting_files(options))
+        for source in find_inputs(options.paths, options.words, outputs=own):
             found.setdefault(os.path.abspath(source.path), source)  # noqa: PTH100 - keeps links
         if not found:
             raise ConfigError(f"There are no documents in {', '.join(options.paths)}.")

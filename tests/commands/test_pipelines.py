@@ -2,7 +2,6 @@
 
 import csv
 import json
-import os
 import stat
 from pathlib import Path
 
@@ -86,7 +85,7 @@ def test_given_cuts_hold_and_each_kind_of_file_gives_parts(predict):
     lines = [json.dumps({"file": name, "documents": documents}) for name in names]
     Path("cuts.jsonl").write_text("\n".join(lines))
     options = "--cuts=cuts.jsonl", "--parts=parts", "--password=sesame", "--out=out.xlsx"
-    predict(*map(os.path.abspath, names), *options)
+    predict(Path.cwd(), *options)
     header, *rows = openpyxl.load_workbook("out.xlsx").active.values
     pdf, tif, txt = seconds = [dict(zip(header, row, strict=True)) for row in rows[1::2]]
     assert {(row["page_range"], row["label"], row["confidence"]) for row in seconds} == {
