@@ -4,7 +4,7 @@ PYTHON ?= $(shell for python in python3 python3.12 python3.11; do \
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
 
-.PHONY: install demo test lint pytest test-detectron2 test-installs bench constraints
+.PHONY: install demo base test lint pytest test-detectron2 test-installs bench constraints
 
 install: .venv/installed
 
@@ -20,10 +20,16 @@ install: .venv/installed
 	touch $@
 
 demo: install
+	$(BIN)/docgraph sample invoices data/invoices
+	$(BIN)/docgraph predict builtin:invoices data/invoices/unseen/invoice.pdf
 	$(BIN)/docgraph sample contracts data/contracts
 	run=runs/demo-$$(date +%Y%m%d-%H%M%S) \
 		&& $(BIN)/docgraph fit --config kie_contract.yaml --run_dir $$run \
 		&& $(BIN)/docgraph predict $$run/model data/contracts/unseen/contract.pdf
+
+# Overwrites docgraph/builtin. runs/base keeps what is done: remove it to train anew.
+base: install
+	OMP_NUM_THREADS=1 $(BIN)/python -m docgraph.training.base $(if $(CALIBRATE),--calibrate "$(CALIBRATE)")
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -1,5 +1,6 @@
 # The peer: LayoutLM-base, tuned, with docgraph's labels and decoding and none of its network.
 # An overlay on kie_sroie.yaml. Add --trainer.precision bf16-mixed on a CPU that has bf16.
+init_from: null
 model:
   text_encoder:
     class_path: docgraph.encoders.transformer.Transformer

@@ -1,4 +1,4 @@
 # Extraction from your own documents: docgraph fit --config kie.yaml --data.root DIR
 task: extraction
 trainer:
-  max_epochs: 10
+  max_epochs: 7

@@ -3,4 +3,4 @@ task: extraction
 data:
   root: data/sroie
 trainer:
-  max_epochs: 10
+  max_epochs: 4

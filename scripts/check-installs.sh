@@ -33,6 +33,8 @@ predicts() {
   "$@" predict run/model $contract scan.* --no_cache > records.jsonl
   [ "$(grep -c '"fields"' records.jsonl)" = 2 ] || fail "predict"
   "$@" predict run/model $contract --out results.xlsx
+  "$@" predict builtin:invoices invoices/unseen/invoice.pdf > invoice.jsonl
+  grep -q '"total_amount":\[{' invoice.jsonl || fail "predict, with builtin:invoices"
   "$@" predict sorter/model $contract > class.jsonl
   grep -q '"label"' class.jsonl || fail "predict, with a classifier"
   "$@" read scan.* --no_cache > text.jsonl
@@ -70,9 +72,11 @@ PYTHONPATH="$work/full" python - <<'END'
 from pathlib import Path
 
 from docgraph.samples.contracts import write_contracts
+from docgraph.samples.invoices import write_invoices
 from docgraph.samples.pages import write_pages
 
 write_contracts(Path("data"), count=8, scans=0)
+write_invoices(Path("invoices"), count=8, scans=0)
 write_pages(Path("pages"), per_class=4, scans=0)
 write_pages(Path("scans"), per_class=3, scans=1)
 next(Path("scans").rglob("*.jpg")).rename("scan.jpg")

@@ -52,3 +52,35 @@ def write_bills(folder, count, without=()):
     kept = [{name: each for name, each in bill.items() if name not in without} for bill in bills]
     (folder / "labels.jsonl").write_text("\n".join(map(json.dumps, kept)))
     return folder
+
+
+INVOICE = [
+    [(60, "Brightwater Office Supplies Ltd")],
+    [(60, "14 Mill Lane, Leeds LS1 4AB"), (380, "INVOICE")],
+    [(60, "VAT No. GB 980 7806 84")],
+    [],
+    [(60, "Bill to:"), (380, "Invoice number:"), (480, "INV-20417")],
+    [(60, "Harlow Dental Practice"), (380, "Invoice date:"), (480, "14 March 2024")],
+    [(60, "3 Station Road, York"), (380, "Due date:"), (480, "13 April 2024")],
+    [],
+    [(60, "Description"), (320, "Qty"), (390, "Unit price"), (480, "Amount")],
+    [(60, "Printer paper A4"), (320, "10"), (390, "4.50"), (480, "45.00")],
+    [(60, "Toner cartridge, black"), (320, "2"), (390, "62.00"), (480, "124.00")],
+    [],
+    [(380, "Subtotal"), (480, "169.00")],
+    [(380, "VAT 20%"), (480, "33.80")],
+    [(380, "Total due"), (480, "£202.80")],
+    [],
+    [(60, "Please pay to IBAN GB82 WEST 1234 5698 7654 32")],
+]
+
+
+def write_invoice(path, *further):
+    """An invoice that no generator of ours made."""
+    canvas = Canvas(str(path), invariant=True)
+    canvas.setFont("Helvetica", 10)
+    for row, line in enumerate([*INVOICE, *further]):
+        for left, text in line:
+            canvas.drawString(left, 780 - 16 * row, text)
+    canvas.save()
+    return path

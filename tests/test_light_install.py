@@ -14,6 +14,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from docgraph.samples.pages import write_pages
+from tests.bills import write_invoice
 
 ROOT = Path(__file__).parents[1]
 FULL, LIGHT = (
@@ -77,6 +78,13 @@ def test_it_predicts_and_reports(light, run, request, docgraph, contracts, tmp_p
     ended(light("predict", model, *paths, "--out", tmp_path / "results.xlsx"))
     ended(light("report", model, *paths, "--out", tmp_path / "report.html"))
     assert "data:image/webp" in (tmp_path / "report.html").read_text()
+
+
+def test_it_reads_invoices_with_no_training(light, tmp_path):
+    path = write_invoice(tmp_path / "invoice.pdf")
+    assert "Brightwater Office Supplies Ltd" in "".join(
+        ended(light("predict", "builtin:invoices", path))
+    )
 
 
 def test_it_runs_a_pipeline(light, mail_room, tmp_path):

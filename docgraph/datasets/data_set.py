@@ -17,9 +17,10 @@ from docgraph.datasets.tables.grid import FILE_COLUMNS, column_key
 from docgraph.datasets.tables.table_set import RowSettings
 from docgraph.document import Document
 from docgraph.errors import ConfigError, DocumentError
+from docgraph.fields.alignment.labels import align
 from docgraph.fields.infer import infer_schema
 from docgraph.fields.rules.learn import RuleSettings, with_rules
-from docgraph.fields.schema import FieldSetting, Schema
+from docgraph.fields.schema import Field, FieldSetting, Labels, Schema
 from docgraph.fields.tokens import Tokens
 from docgraph.progress import track
 from docgraph.reading.files import Source
@@ -29,7 +30,7 @@ from docgraph.reading.options import Limits, ReadOptions
 from docgraph.reading.pool import ReadingPool
 from docgraph.reading.reader import Reader
 from docgraph.records import Failure
-from docgraph.storage.shelf import Kept, Mapped, Shelf
+from docgraph.storage.shelf import Kept, Mapped, Shelf, spread
 
 log = logging.getLogger(__name__)
 
@@ -159,7 +160,9 @@ class ExtractionSet(DataSet):
         calibrate_on_ocr: bool = True,
         batch_tokens: int = 8192,
         held_out: int = 250,
+        group_by: str | None = None,
         relaid_tables: int = 6,
+        relaid_forms: int = 6,
         **kwargs: Any,
     ) -> None:
         """Documents with a table of their values.
@@ -176,8 +179,11 @@ class ExtractionSet(DataSet):
             batch_tokens: The most tokens in a batch. A longer document trains in parts.
             held_out: The documents to calibrate on. Where fewer validate, training documents are
                 added by cross-validation, which trains up to three more networks.
+            group_by: A column, such as the vendor, whose values are held out whole. By default
+                documents are split one by one, and the folds hold out whole layouts.
             relaid_tables: Where there are rows, each batch also gets so many of its own tables,
                 laid out anew by chance. They teach what holds on other layouts.
+            relaid_forms: Likewise, so many documents' captions with their values.
         """
         super().__init__(**kwargs)
         if batch_tokens < 64:
@@ -188,7 +194,8 @@ class ExtractionSet(DataSet):
         self.words = None if words is None else Path(words)
         self.supplied_words, self.batch_budget = supplied_words, batch_tokens
         self.calibrate_on_ocr, self.held_out = calibrate_on_ocr, held_out
-        self.relaid_tables = max(relaid_tables, 0)
+        self.relaid_tables, self.relaid_forms = max(relaid_tables, 0), max(relaid_forms, 0)
+        self.group_by = group_by
         self._tokens = self.shelf(lambda tokens: _BYTES_A_CHARACTER * len(tokens.text))
 
     def load_examples(self, split: SplitSettings | Trained, missing: list[str] | None) -> Splits:
@@ -199,6 +206,7 @@ class ExtractionSet(DataSet):
             self.supplied_words,
             missing=missing,
             rows=self.row_settings,
+            group_by=self.group_by,
         )
 
     def tokens_of(self, document: Document) -> Kept[Tokens]:
@@ -207,7 +215,10 @@ class ExtractionSet(DataSet):
     def schema_of(self, train: Sequence[Read[Any]], tokens: Sequence[Kept[Tokens]]) -> Schema:
         labels = [each.example.values for each in train]
         rows = [each.example.rows for each in train]
-        schema = infer_schema(labels, Mapped(Kept.get, tokens), self.field_settings, rows)
+        documents = Mapped(Kept.get, tokens)
+        if self.group_by:
+            labels = _without_unprinted(self.group_by, labels, documents)
+        schema = infer_schema(labels, documents, self.field_settings, rows)
         return with_rules(schema, labels, rows, self.rule_settings)
 
 
@@ -234,6 +245,22 @@ class ClassificationSet(DataSet):
 
     def load_examples(self, split: SplitSettings | Trained, missing: list[str] | None) -> Splits:
         return load_classification(self.root, split, missing=missing)
+
+
+def _without_unprinted(column: str, labels: list[Labels], tokens: Sequence[Tokens]) -> list[Labels]:
+    """A column to group by is a field too, unless it is only a note, such as a layout's name."""
+    cells = [
+        (name, value, place)
+        for place, own in enumerate(labels)
+        for name, values in own.items()
+        for value in values
+        if column_key(name) == column_key(column)
+    ]
+    found = [bool(align(Field(name=n), value, tokens[at])) for n, value, at in spread(cells)]
+    if not cells or 2 * sum(found) >= len(found):
+        return labels
+    log.info("The column %s only groups the documents, since they seldom print it.", column)
+    return [{name: own[name] for name in own if name != cells[0][0]} for own in labels]
 
 
 def _checked_groups(groups: dict[str, list[str]]) -> dict[str, list[str]]:

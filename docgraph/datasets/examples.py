@@ -19,6 +19,15 @@ class Example:
     label: str | None = None
     origin: str = ""  # where the label was written, such as "labels.csv row 7"
     rows: RowLabels = field(default_factory=dict, hash=False)
+    group: str | None = None  # its value in the column that `data.group_by` names
+
+    @property
+    def names(self) -> set[str]:
+        """The fields, groups and cells that it has labels for."""
+        cells = (
+            f"{name}.{cell}" for name, rows in self.rows.items() for row in rows for cell in row
+        )
+        return {*self.values, *self.rows, *cells}
 
     def sorted_rows(self) -> dict[str, list[list[tuple[str, str]]]]:
         """For comparing them, as their order in a table means nothing."""

@@ -9,10 +9,12 @@ from docgraph.datasets.kleister import is_kleister, read_kleister
 from docgraph.datasets.labelled_table import join_rows, share_out
 from docgraph.datasets.splitting import WHOLE, Parts, SplitSettings, Trained, make_splits, only_test
 from docgraph.datasets.sroie import is_sroie, read_sroie
+from docgraph.datasets.tables.grid import column_key
 from docgraph.datasets.tables.table_set import RowSettings, TableFiles, read_tables
 from docgraph.datasets.training_names import with_training_names
-from docgraph.errors import DataError
+from docgraph.errors import ConfigError, DataError
 from docgraph.fields.schema import cell_names
+from docgraph.fields.text import fold
 from docgraph.reading.files import find_documents
 
 
@@ -24,6 +26,7 @@ def load_extraction(
     *,
     missing: list[str] | None = None,
     rows: RowSettings | None = None,
+    group_by: str | None = None,
 ) -> Splits:
     """The labelled documents below `root`. No document is opened but to hash it.
 
@@ -63,7 +66,22 @@ def load_extraction(
     groups = cell_names(example.rows for example in training)
     if empty := sorted({name for example in training for name in example.rows} - groups.keys()):
         findings.notes.append(f"No training document has rows of {', '.join(empty)} to learn from.")
-    return make_splits(root, with_training_names(parts, names, groups, findings), split, findings)
+    parts = with_training_names(parts, names, groups, findings)
+    return make_splits(root, _grouped(parts, group_by) if group_by else parts, split, findings)
+
+
+def _grouped(parts: Parts, column: str) -> Parts:
+    names = {name: None for part in parts.values() for each in part for name in each.values}
+    name = next((each for each in names if column_key(each) == column_key(column)), None)
+    if name is None:
+        raise ConfigError(
+            f"data.group_by is {column!r}, but the labels' columns are: {', '.join(names)}."
+        )
+
+    def grouped(example: Example) -> Example:
+        return replace(example, group=fold(min(example.values.get(name) or [""])) or None)
+
+    return {split: list(map(grouped, examples)) for split, examples in parts.items()}
 
 
 def _read_folders(

@@ -9,10 +9,10 @@ from docgraph.datasets.examples import Example, Findings
 from docgraph.datasets.folders import entries
 from docgraph.datasets.matching import FileIndex, could_be_one_file
 from docgraph.datasets.tables.group_names import is_among
-from docgraph.datasets.tables.table import Row, Table
+from docgraph.datasets.tables.table import NOT_LABELLED, Row, Table
 from docgraph.datasets.tables.workbook import place_of
 from docgraph.errors import DataError
-from docgraph.fields.schema import Field, Labels, RowLabel
+from docgraph.fields.schema import Field, Labels, RowLabel, RowLabels
 from docgraph.reading.files import Source
 
 # Each search for near names looks at every file, so their number is bounded.
@@ -90,15 +90,27 @@ def _example(
     for table, rows in found:
         for column in table.columns:
             given = (value for row in rows for value in row.values.get(column, ()))
-            values[column] = tuple(dict.fromkeys(given))
-            if table.flat and values[column][1:] and not is_among(column, repeating):
+            own = tuple(dict.fromkeys(given))
+            if table.flat and own[1:] and not is_among(column, repeating):
                 _check_agreement(table, rows, column)
+            # Beside a `?` there may be further values, so the ones given are not all.
+            if NOT_LABELLED.isdisjoint(own):
+                values[column] = own
         _check_listed_once(table, rows)
         for row in rows:
             for name, listed in row.groups.items():
                 groups[name] += listed
     origin = "; ".join(_origin(table, rows) for table, rows in found)
-    return Example(source, values, origin=origin, rows={n: tuple(r) for n, r in groups.items()})
+    return Example(source, values, origin=origin, rows=_labelled_rows(groups))
+
+
+def _labelled_rows(groups: dict[str, list[RowLabel]]) -> RowLabels:
+    """Without the cells that are not labelled. A row of nothing else says that of its group."""
+    known = {
+        name: tuple({cell: v for cell, v in row.items() if v not in NOT_LABELLED} for row in rows)
+        for name, rows in groups.items()
+    }
+    return {name: rows for name, rows in known.items() if all(any(r.values()) for r in rows)}
 
 
 def _check_agreement(table: Table, rows: list[Row], column: str) -> None:

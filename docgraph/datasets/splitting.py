@@ -11,7 +11,7 @@ from docgraph.datasets.examples import Example, Findings, Splits, listing
 from docgraph.errors import ConfigError, DataError
 from docgraph.storage.cache import file_digest
 
-Copies = list[Example]  # files with the same content, which must land on one side
+Copies = list[Example]  # files with the same content or group, which must land on one side
 Parts = dict[str, list[Example]]  # "train", "val" and "test" as far as given, or WHOLE alone
 WHOLE = "all"
 
@@ -90,6 +90,8 @@ def make_splits(root: Path, parts: Parts, settings: SplitSettings, findings: Fin
     else:
         val = val or _take(classes, val_share, leaving=1)
         train = _flatten(copies for groups in classes for copies in groups)
+    if not (train and val) and any(example.group for example in pool):
+        raise DataError(f"{root} has only one value in the column of data.group_by. It needs more.")
     if not train or not val:
         raise DataError(
             f"{root} has too few labelled documents. Label at least two that differ: "
@@ -121,7 +123,7 @@ def _shuffled_classes(
 ) -> list[list[Copies]]:
     by_content: dict[str, Copies] = defaultdict(list)
     for example in examples:
-        by_content[contents[example.source.path]].append(example)
+        by_content[example.group or contents[example.source.path]].append(example)
     classes: dict[str, list[Copies]] = defaultdict(list)
     for content in sorted(
         by_content, key=lambda c: hashlib.sha256(f"{seed} {c}".encode()).digest()

@@ -32,7 +32,7 @@ def _renamed(
     own_groups = list(dict.fromkeys(name for example in examples for name in example.rows))
     own_cells = cell_names(example.rows for example in examples)
     as_field, as_group = _spellings(own_fields, fields), _spellings(own_groups, groups)
-    if not as_field and not as_group:
+    if (own_fields or own_groups) and not as_field and not as_group:
         raise DataError(
             f"The {split} labels have the fields {', '.join(own_fields + own_groups)}, and the "
             f"training labels {', '.join([*fields, *groups])}. Use the same column names in both."
@@ -67,7 +67,8 @@ def _renamed(
         renamed = {}
         for own in filter(example.rows.__contains__, as_group):
             rows = (
-                {new: row[old] for old, new in as_cell[own].items()} for row in example.rows[own]
+                {new: row[old] for old, new in as_cell[own].items() if old in row}
+                for row in example.rows[own]
             )
             renamed[as_group[own]] = tuple(row for row in rows if any(row.values()))
         return renamed

@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from docgraph.features.spelling import GROUPED_NUMBER, size_of
+from docgraph.features.sums import ROLES, arithmetic_roles
 from docgraph.fields.places import places_of
 from docgraph.fields.tokens import Tokens, once_a_document
 
 NEIGHBOURS = "before", "after", "above", "below", "nearest heading", "fittest heading"
-WORD_GEOMETRY_WIDTH = 53
+WORD_GEOMETRY_WIDTH = 53 + ROLES
 # Columns are told apart on a grid of so many steps across the page.
 _STEPS = 160
 # In steps, how far beside its heading a value may stand.
@@ -23,6 +24,8 @@ _MOST_NUMBERS = 16
 
 # Its word, its size, and whether it has a separator, as sums of money do.
 Number = tuple[int, float, bool]
+# Its word, and its size in cents.
+Sum = tuple[int, int]
 
 
 class Words(NamedTuple):
@@ -53,6 +56,7 @@ def column_arrays(tokens: Tokens) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     before = (own - 1) * np.append(False, same_line)
     after = (own + 1) * np.append(same_line, False)
     numbers = _numbers_by_line(tokens, token_words, words.line)
+    sums = [(word, round(100 * size)) for line in numbers for word, size, is_sum in line if is_sum]
     upright = _upright_neighbours(words, is_heading)
     geometry = [
         words.left,
@@ -67,7 +71,8 @@ def column_arrays(tokens: Tokens) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         *(each for other in upright for each in _relation(words, other)),
         *_cell_edges(tokens, words, upright[-1], before, after),
         *_number_roles(numbers, len(own)).T,
-        *_sum_roles(numbers, words).T,
+        *_sum_roles(sums, words).T,
+        *_roles_in_document(sums, len(own), tokens.text).T,
     ]
     neighbours = np.column_stack([before, after, *upright])
     return token_words, np.column_stack(geometry).astype(np.float32), neighbours
@@ -199,13 +204,19 @@ def _number_roles(by_line: list[list[Number]], count: int) -> np.ndarray:
     return roles
 
 
-def _sum_roles(by_line: list[list[Number]], words: Words) -> np.ndarray:
+def _roles_in_document(sums: list[Sum], count: int, text: str) -> np.ndarray:
+    roles = np.zeros((count, ROLES), np.float32)
+    cents = np.array([cents for _, cents in sums], float)
+    roles[[word for word, _ in sums]] = arithmetic_roles(cents, text)
+    return roles
+
+
+def _sum_roles(sums: list[Sum], words: Words) -> np.ndarray:
     """Whether each sum is in a run of its column that adds up, is such a total, or the largest."""
-    sums = [(word, round(100 * size)) for line in by_line for word, size, is_sum in line if is_sum]
     largest = sorted({cents for _, cents in sums if cents})[-3:]
     roles, columns, edge = (
         np.zeros((len(words.line), 3), np.float32),
-        list[list[tuple[int, int]]](),
+        list[list[Sum]](),
         -1.0,
     )
     for word, cents in sorted(sums, key=lambda each: words.right[each[0]]):

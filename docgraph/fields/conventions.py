@@ -34,6 +34,7 @@ Convention = Literal[
     "plural units",
     "no signs",
     "no spaces",
+    "no separators",
 ]
 
 # A convention must mend this many training values, and this many for each that it spoils.
@@ -85,7 +86,10 @@ _DURATION: dict[Convention, Callable[[str], str]] = {
     "plural units": _rewrite(r"(?<!s)$", "s"),
 }
 _AMOUNT: dict[Convention, Callable[[str], str]] = {"no signs": _rewrite(r"^-", "")}
-_CODE: dict[Convention, Callable[[str], str]] = {"no spaces": _rewrite(r"\s", "")}
+_CODE: dict[Convention, Callable[[str], str]] = {
+    "no spaces": _rewrite(r"\s", ""),
+    "no separators": _rewrite(r"[\s.-]", ""),
+}
 _REWRITES = _TEXT | _DURATION | _AMOUNT | _CODE
 TEXT_CONVENTIONS = tuple(_TEXT)
 DURATION_CONVENTIONS = tuple(_DURATION)

@@ -19,6 +19,8 @@ CERTAINTY = 0.8
 LEAST_IN_RECORD = 0.9
 # Evidence that fewer predictions have gets no weight, and so is not stored.
 LEAST_ROWS = 3
+# So many predictions of one kind show that a promise for all holds for that kind too.
+_LEAST_OF_A_KIND = 30
 
 # By name, so that a stored model gives no weight to evidence that was added after it.
 Evidence = Mapping[str, float]
@@ -100,6 +102,18 @@ class Promise(BaseModel):
         ]
         least = None if None in needed else max(filter(None, needed), default=None)
         return cls(precision=precision, threshold=least)
+
+    def also_kept_by(self, some: Sequence[Rated]) -> Self | None:
+        """A stricter promise, if these of its predictions fall short of it or are too few."""
+        if self.threshold is None or self.precision is None:
+            return None
+        ranked = sorted((each for each in some if each.confidence >= self.threshold), reverse=True)
+        counts = np.arange(1, len(ranked) + 1)
+        kept = np.cumsum([each.right for each in ranked]) >= self.precision * counts
+        if not (kept := kept & (counts >= _LEAST_OF_A_KIND)).any():
+            return self.model_copy(update={"threshold": None})
+        least = ranked[np.flatnonzero(kept)[-1]].confidence
+        return None if kept[-1] else self.model_copy(update={"threshold": least})
 
     def needs_review(self, confidence: float) -> bool:
         return self.threshold is None or confidence < self.threshold

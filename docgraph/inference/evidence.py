@@ -21,10 +21,13 @@ PRIOR_SELECTION = Regression(
         "runner_up": -0.5,
         "log_path_values": 0.5,
         "chosen_by_rule": 2.5,
+        "owed": 2.0,
     }
 )
 PRIOR_CALIBRATION = Regression(
-    weights=PRIOR_SELECTION.weights | PRIOR_WEIGHTS | {"ocr_doubt": -1, "chosen_by_rule": 0}
+    weights=PRIOR_SELECTION.weights
+    | PRIOR_WEIGHTS
+    | {"ocr_doubt": -1, "chosen_by_rule": 0, "owed": 0, "known_spelling": -0.5}
 )
 PRIOR_ABSENCE = Regression(weights={"left_out_odds": -0.4})
 
@@ -49,12 +52,21 @@ def value_hash(field: str, key: str) -> int:
 
 def about_place(evidence: Evidence) -> Evidence:
     """Without what is learned by heart or by rules: no new layout or wrong sum loses values."""
-    aside = "known", "rule_"
+    aside = "known", "rule_", "new_layout"
     return {name: each for name, each in evidence.items() if not name.startswith(aside)}
 
 
-def weigh(decoded: dict[str, Decoded], tokens: Tokens, known: Set[int]) -> dict[str, Finding]:
-    """Give the evidence for each candidate of one document. `known` are hashes of values."""
+def weigh(
+    decoded: dict[str, Decoded],
+    tokens: Tokens,
+    known: Set[int],
+    new_layout: bool = False,
+    usual: Set[str] = frozenset(),
+) -> dict[str, Finding]:
+    """Give the evidence for each candidate of one document.
+
+    `known` are hashes of values, and `usual` the fields that nearly every document has.
+    """
     strongest: dict[str, float] = {}
     for each in (each for found in decoded.values() for each in found.candidates):
         key = each.read.key
@@ -84,6 +96,15 @@ def weigh(decoded: dict[str, Decoded], tokens: Tokens, known: Set[int]) -> dict[
                 **ocr_evidence(name, tokens.confidences(each.read.span)),
                 **each.by_rules,
             }
+            if new_layout:
+                evidence |= {
+                    "new_layout": 1.0,
+                    f"new_layout/{name}": 1.0,
+                    "new_layout_odds": evidence["global_odds"] / 2,
+                    "new_layout_lead": squash(each.odds - max(next_odds, -1.5 * SOFT_LIMIT)) / 4,
+                    # There a network still ranks well, but errs towards no value at all.
+                    "owed": not rank and name in usual,
+                }
             weighed.append(Weighed(each, evidence))
         findings[name] = Finding(weighed, rival, next_odds)
     return findings

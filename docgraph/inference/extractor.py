@@ -70,7 +70,13 @@ class Extractor(Model):
         tables = self._tables(list(map(Marks.joined, zip(*marks, strict=True))), decoded, tokens)
         rows = {name: table.figures for name, table in tables.items()}
         decoded = follow_rules(decoded, self.schema, tokens, rows)
-        return Findings(weigh(decoded, tokens, self.judge.known_values), tables)
+        judge, is_new = self.judge, self.judge.layouts.lack(tokens.document)
+        decoded = {
+            field.name: judge.spellings.mend(field, decoded[field.name], tokens, judge.known_values)
+            for field in self.schema.fields
+        }
+        found = weigh(decoded, tokens, judge.known_values, is_new, judge.usual)
+        return Findings(found, tables, is_new)
 
     def _tables(
         self, marks: list[Marks], decoded: dict[str, Decoded], tokens: Tokens

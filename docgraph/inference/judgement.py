@@ -23,9 +23,11 @@ from docgraph.inference.evidence import (
     absence_evidence,
 )
 from docgraph.inference.familiarity import Familiarity
+from docgraph.inference.layouts import Layouts
 from docgraph.inference.reasons import document_reasons, misreading, shortfall
 from docgraph.inference.row_evidence import Table
 from docgraph.inference.row_judgement import RowJudge, RowsAnswer
+from docgraph.inference.spellings import Spellings
 from docgraph.records import Reason, ReasonCode
 
 # The least chance at which a value is given. The best is half the F1, which is 0.7 on hard data.
@@ -37,6 +39,7 @@ class Findings(NamedTuple):
 
     fields: dict[str, Finding]
     tables: dict[str, Table]
+    new_layout: bool = False
 
 
 class Given(NamedTuple):
@@ -126,10 +129,20 @@ class Judge(BaseModel):
     rival_odds: dict[str, float] = {}
     # Hashes of the text values, and the cells' headings, that several labelled documents have.
     known_values: frozenset[int] = frozenset()
+    spellings: Spellings = Spellings()
     values: Promise = Promise()
     documents: Promise = Promise()
     familiarity: Familiarity = Familiarity()
     rows: RowJudge = RowJudge()
+    layouts: Layouts = Layouts()
+    # The fields that nearly every labelled document has.
+    usual: frozenset[str] = frozenset()
+    # What values must reach besides, where `values` was not measured on their like: on a layout
+    # that training lacked, and by name, in a field that a later fit added.
+    new_layouts: Promise | None = None
+    added: dict[str, Promise] = {}
+    # How many held-out documents all this was learned from, if that is known.
+    tried_on: int | None = None
 
     def gives(self, evidence: Evidence) -> bool:
         """Only its place counts: a misread value, marked for review, is more use than none."""
@@ -140,6 +153,8 @@ class Judge(BaseModel):
         fields = {
             each.name: self._answer(each, found[each.name], printed) for each in schema.fields
         }
+        for name, answer in fields.items():
+            answer.objections.extend(self._untried(name, answer, findings.new_layout))
         groups = {name: self._rows_answer(name, table) for name, table in findings.tables.items()}
         values = {
             name: [each.candidate.read.value for each in answer.values]
@@ -152,6 +167,17 @@ class Judge(BaseModel):
             for name in owners if outcome.objects else ():
                 answers.every[name].objections.append(outcome.reason())
         return answers
+
+    def _untried(self, name: str, answer: Answer, new_layout: bool) -> Iterator[Reason]:
+        if not answer.values:
+            return
+        least = answer.values[-1].confidence
+        if name in self.added and self.added[name].needs_review(least):
+            message = shortfall(f"The {name}", least, self.added[name])
+            yield Reason(code="doubtful", field=name, message=message)
+        elif new_layout and self.new_layouts and self.new_layouts.needs_review(least):
+            message = shortfall(f"On this new layout, the {name}", least, self.new_layouts)
+            yield Reason(code="doubtful", field=name, message=message)
 
     def _rows_answer(self, name: str, table: Table) -> RowsAnswer:
         answer = self.rows.answer(name, table)
@@ -198,7 +224,8 @@ class Judge(BaseModel):
 
     def _doubts(self, name: str, answer: Answer) -> Iterator[Reason]:
         least = answer.values[-1].confidence if answer.values else 1
-        if answer.values and (self.values.needs_review(least) or least < LEAST_IN_RECORD):
+        unsure = self.values.needs_review(least) or least < LEAST_IN_RECORD
+        if answer.values and unsure and all(each.code != "doubtful" for each in answer.objections):
             subject = f"A value of {name}" if answer.values[1:] else f"The {name}"
             yield Reason(
                 code="doubtful", field=name, message=shortfall(subject, least, self.values)

@@ -14,6 +14,7 @@ from docgraph.components import rebuild
 from docgraph.errors import ModelError
 from docgraph.features.lines import LineFeatures
 from docgraph.features.regions import RegionFeatures
+from docgraph.inference.builtin import model_path
 from docgraph.inference.exported import ExportedClassifier, ExportedExtractor
 from docgraph.inference.migrations import from_format_1
 from docgraph.inference.model import Manifest, Model
@@ -38,7 +39,7 @@ def checksum(path: Path) -> str:
 
 def model_digest(folder: Path) -> str:
     """Names all that a model folder holds. After format 1, the manifest has the checksums."""
-    manifest = folder / MANIFEST
+    manifest = (folder := model_path(folder)) / MANIFEST
     whole = json.loads(manifest.read_bytes())["format_version"] == 1
     files = sorted(filter(Path.is_file, folder.rglob("*"))) if whole else [manifest]
     return cache_key([checksum(path) for path in files if not is_stray(path.name)])
@@ -48,7 +49,7 @@ def load_model(
     folder: Path, trust_code: bool = False, device: str | None = None, exported: bool = True
 ) -> Model:
     """With its exported network, unless it has none or `device` names one other than the CPU."""
-    if not (folder / MANIFEST).is_file():
+    if not ((folder := model_path(folder)) / MANIFEST).is_file():
         inner = folder / "model"
         remedy = f"Did you mean {inner}?" if inner.is_dir() else "`docgraph fit` writes RUN/model."
         raise ModelError(f"{folder} is no model folder: it has no {MANIFEST}. {remedy}")

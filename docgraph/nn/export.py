@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import onnx
 import safetensors.numpy
 import torch
 from torch import Tensor, nn
@@ -41,7 +42,7 @@ _OPSET = 18
 Example = Callable[[int], Mapping[str, np.ndarray | None]]
 
 
-def export(model: TorchModel, folder: Path) -> bool:
+def export(model: TorchModel, folder: Path, halved: bool = False) -> bool:
     """Write the ONNX files if every part of the model can be exported, and say whether so."""
     model.network.eval()
     try:
@@ -55,8 +56,20 @@ def export(model: TorchModel, folder: Path) -> bool:
         log.warning("The model will need torch to predict, as its export failed: %s", error)
         return False
     for name, content in files.items():
-        (folder / name).write_bytes(content)
+        (folder / name).write_bytes(_halved(content) if halved and name == NETWORK else content)
     return bool(files)
+
+
+def _halved(content: bytes) -> bytes:
+    """With its matrices in 16 bits. ONNX Runtime widens them once, as it loads them."""
+    network = onnx.load_from_string(content)
+    for stored in network.graph.initializer:
+        if stored.data_type == onnx.TensorProto.FLOAT and len(stored.dims) > 1:
+            name, half = stored.name, onnx.numpy_helper.to_array(stored).astype(np.float16)
+            stored.CopyFrom(onnx.numpy_helper.from_array(half, f"{name}.half"))
+            widen = onnx.helper.make_node("Cast", [stored.name], [name], to=onnx.TensorProto.FLOAT)
+            network.graph.node.insert(0, widen)
+    return network.SerializeToString()
 
 
 def _extractor_files(model: TorchExtractor) -> dict[str, bytes]:

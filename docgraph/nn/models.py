@@ -37,6 +37,8 @@ class TorchModel(Model):
     builder: GraphBuilder
     network: nn.Module
     settings: object
+    # Hashes of the documents and labels that it has learned, for a fit that goes on from it.
+    learned: np.ndarray | None = None
 
     @property
     def device(self) -> torch.device:

@@ -58,8 +58,8 @@ def pooled(scores: Tensor, pools: Tensor, count: int) -> Tensor:
 def span_loss(spans: SpanScores, found: Occurrences, known: Tensor) -> Tensor:
     """Make each value's occurrences, taken together, beat every wrong span and "no value".
 
-    The model is thus free to prefer whichever occurrence is the real one. `known` says which
-    fields of which documents have labels that were all found.
+    The model is thus free to prefer whichever occurrence is the real one. `known` weighs each field
+    of each document: 0 unless its labels were all found.
     """
     log_total = spans.log_total()
     scores = spans.of(found.document, found.field, found.start, found.stop)
@@ -71,5 +71,6 @@ def span_loss(spans: SpanScores, found: Occurrences, known: Tensor) -> Tensor:
     taken = log_total.new_zeros(known.numel()).index_add(0, value_slots, log_share.exp())
     wrong = (1 - taken[value_slots]).clamp(min=1e-12)
     present = torch.logaddexp(wrong.log(), log_share) - log_share
-    absent = known.flatten().index_fill(0, value_slots, False)
-    return (present.sum() + (log_total.flatten() * absent).sum()).float()
+    weights = known.flatten()
+    absent = log_total.flatten() * weights.index_fill(0, value_slots, 0)
+    return ((present * weights[value_slots]).sum() + absent.sum()).float()

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import safetensors.numpy
 import safetensors.torch
 from safetensors import SafetensorError
 from torch import Tensor
@@ -32,16 +33,19 @@ from docgraph.nn.syllabus import Syllabus
 from docgraph.nn.tagger import TaggerSettings
 from docgraph.reading.reader import Reader
 
-WEIGHTS = "network.safetensors"
+WEIGHTS, LEARNED = "network.safetensors", "learned.safetensors"
 
 
-def save_model(model: TorchModel, folder: Path) -> None:
-    """Write a new model folder. It appears whole or not at all."""
+def save_model(model: TorchModel, folder: Path, halved: bool = False) -> None:
+    """Write a new model folder. It appears whole or not at all.
+
+    `halved` stores the weights in 16 bits. The network still computes in 32.
+    """
     try:
         with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder.parent) as scratch:
             staged = Path(scratch, folder.name)
             staged.mkdir()
-            _write(model, staged)
+            _write(model, staged, halved)
             staged.rename(folder)
     except (OSError, SafetensorError) as error:
         raise ModelError(
@@ -50,15 +54,20 @@ def save_model(model: TorchModel, folder: Path) -> None:
         ) from error
 
 
-def _write(model: TorchModel, folder: Path) -> None:
+def _write(model: TorchModel, folder: Path, halved: bool) -> None:
     model.move_to(usable_device("cpu"))
     reader = model.reader
     if reader.layout:
         reader = replace(reader, layout=reader.layout.bundle(folder))
     if isinstance(model, TorchClassifier):
         model.save_arrays(folder)
-    weights = {name: each.contiguous() for name, each in _own_weights(model).items()}
+    weights = {
+        name: (each.half() if halved else each).contiguous()
+        for name, each in _own_weights(model).items()
+    }
     safetensors.torch.save_file(weights, folder / WEIGHTS)
+    if model.learned is not None:
+        safetensors.numpy.save_file({"hashes": model.learned}, folder / LEARNED)
     manifest = {
         "format_version": FORMAT_VERSION,
         "docgraph_version": __version__,
@@ -70,7 +79,7 @@ def _write(model: TorchModel, folder: Path) -> None:
             for name, encoder in model.builder.encoders.items()
         },
         "network": describe(model.settings),
-        "exported": export(model, folder),
+        "exported": export(model, folder, halved),
         **model.manifest(),
     }
     files = sorted(path for path in folder.rglob("*") if path.is_file())
@@ -124,6 +133,8 @@ def build_model(
     if differing := weights.keys() ^ _own_weights(model).keys():
         raise ValueError(f"{WEIGHTS} and the manifest disagree about {min(differing)}")
     model.network.load_state_dict(weights, strict=False)
+    if (folder / LEARNED).exists():
+        model.learned = safetensors.numpy.load_file(folder / LEARNED)["hashes"]
     model.network.eval()
     model.move_to(usable_device(device))
     return model

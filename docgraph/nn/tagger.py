@@ -193,7 +193,7 @@ class TokenScorer(nn.Module):
             tokens = self.before_graph(tokens, counts)
         if self.graph is not None:
             tokens = tokens + self.graph(graph, tokens, summaries)
-        if self.column_graph is not None:
+        if self.column_graph is not None and graph.word_neighbours is not None:
             tokens = tokens + self.column_graph(graph, tokens)
         if self.same_word is not None:
             means = group_mean(tokens, graph.words, graph.word_count)
@@ -220,11 +220,19 @@ class TokenScorer(nn.Module):
             tokens = tokens + self.from_pretrained(read)
         if self.place is not None:
             tokens = tokens + self.place(graph.geometry).index_select(0, graph.token_nodes)
-        if self.word_place is not None:
+        if self.word_place is not None and graph.word_geometry is not None:
             tokens = tokens + self.word_place(graph.word_geometry).index_select(
                 0, graph.token_words
             )
         return quick_dropout(tokens, self.settings.dropout, self.training), summaries
+
+
+def _padded(scores: Sequence[Tensor], counts: Tensor) -> Tensor:
+    documents = [part for each in scores for part in each.split(counts.tolist())]
+    padded = pad_sequence(documents, True, IMPOSSIBLE)
+    # One more token of padding gives even a blank document a path.
+    padded = functional.pad(padded, (0, 0, 0, 0, 0, 1), value=IMPOSSIBLE)
+    return functional.pad(padded, (1, 0)).transpose(1, 2)
 
 
 class Tagger(nn.Module):
@@ -257,13 +265,14 @@ class Tagger(nn.Module):
         Padding can only be Outside. The emissions are the members' mean; but in training, each
         member's documents follow the last one's.
         """
-        each_members, states = self._members_scores(graph)
-        scores = each_members if self.training else [self._mean(graph, each_members)]
-        documents = [part for each in scores for part in each.split(graph.token_counts.tolist())]
-        padded = pad_sequence(documents, True, IMPOSSIBLE)
-        # One more token of padding gives even a blank document a path.
-        padded = functional.pad(padded, (0, 0, 0, 0, 0, 1), value=IMPOSSIBLE)
-        return Tagged(functional.pad(padded, (1, 0)).transpose(1, 2), states)
+        if self.training:
+            return self.each_members(graph)
+        scores, states = self.mean_scores(graph)
+        return Tagged(_padded([scores], graph.token_counts), states)
+
+    def each_members(self, graph: LineGraph) -> Tagged:
+        scores, states = self._members_scores(graph)
+        return Tagged(_padded(scores, graph.token_counts), states)
 
     def mean_scores(self, graph: LineGraph) -> Tagged:
         """What prediction goes by. Scores are (token, column, tag), without the tag Outside."""
@@ -304,7 +313,7 @@ class Tagger(nn.Module):
         """The summed loss of the batch's fields, averaged over the members."""
         losses = []
         with torch.autocast(emissions.device.type, enabled=False):
-            for own in emissions[:, : self.fields].split(len(counts)):
+            for own in emissions.split(len(counts)):
                 spans = SpanScores(own)
                 loss = span_loss(spans, found, known)
                 if self.crf is not None:

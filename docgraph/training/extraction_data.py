@@ -2,9 +2,11 @@
 
 import logging
 import math
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
+from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -12,53 +14,103 @@ import torch
 
 from docgraph.datasets.checks.found import FoundRows, FoundValues
 from docgraph.datasets.data_set import ExtractionSet, Read
+from docgraph.datasets.examples import Example
 from docgraph.fields.places import places_of
 from docgraph.fields.rules.learn import describe_rules
 from docgraph.fields.schema import Group, RowLabels, Schema
 from docgraph.fields.tokens import Tokens
 from docgraph.graphs.line_graph import LineGraphBuilder
+from docgraph.inference.layouts import group_by_layout, layout_marks
 from docgraph.inference.model import Reading
 from docgraph.storage.shelf import Kept, Shelf, spread
 from docgraph.training.data import DocumentData
 from docgraph.training.extraction_item import ExtractionItem
+from docgraph.training.holding_out import MOST_FOLDS, Fold, chance_folds, with_layouts
+from docgraph.training.relaying.made_up import MadeUp, Relaying
 from docgraph.training.relaying.material import Material, table_material
 from docgraph.training.row_habits import with_habits
 from docgraph.training.row_targets import RowTargets, group_targets
 from docgraph.training.run_folder import content_name
+from docgraph.training.start import Start
 from docgraph.training.targets import find_targets
 
 log = logging.getLogger(__name__)
 
-_MOST_FOLDS = 3
+# Of the documents that the start has learned, so many are gone over again, and so many validate.
+_REVISED, _REVISED_VAL = 150, 8
+# What is left of an epoch's least steps when a fit goes on: with further fields, and without.
+_ADDING, _CORRECTING = 0.4, 0.1
+# Fewer documents could promise nothing for an added field, so they are not cross-validated.
+_LEAST_TRIED = 40
+# Fewer never replace a model's confidence, however few it was measured on.
+_LEAST_MEASURED = 10
 
 
 class ExtractionData(ExtractionSet, DocumentData[ExtractionItem]):
     builder: LineGraphBuilder
     schema: Schema
-    # The training documents before long ones are cut, and second readings of those in a fold.
+    start: Start | None = None
+    # Before long documents are cut, and with any second readings: those to learn in the training
+    # split and in the validation split, and those of either that the start has learned.
     whole: list[ExtractionItem]
-    whole_by_ocr: list[ExtractionItem]
+    whole_val: list[ExtractionItem]
+    known: list[ExtractionItem]
 
     def load_training(self, builder: LineGraphBuilder) -> None:
         self.builder = builder
         if builder.text_encoder and not builder.text_encoder.frozen:
             self.held_out = 0  # Tuning it again for each fold would take hours.
-        train, val = self.read_some("train"), self.read_some("val")
-        tokens = {each.position: self.tokens_of(each.result.get().document) for each in train}
-        self.schema = self.schema_of(train, list(tokens.values()))
-        self.builder = replace(builder, columns=bool(self.schema.groups))
-        self.build("train", train, lambda read: self._item(read, tokens[read.position]))
+        train, val = self._read_needed("train", _REVISED), self._read_needed("val", _REVISED_VAL)
+        self._learn_schema(train, val)
+        self.build("val", val, self._item)
+        by_ocr = {
+            split: [replace(self._item(read), scored=False) for read in self._read_by_ocr(split)]
+            for split in ("val", "train")
+        }
+        train_items = list(map(self._with_tables, self.items["train"]))
+        val_items = list(map(self._with_tables, self.items["val"]))
+        self.known = [item for item in train_items + val_items if self._is_known(item.example)]
+        self.whole, self.whole_val = (
+            [item for item in items if not self._is_known(item.example)]
+            for items in (train_items + by_ocr["train"], val_items + by_ocr["val"])
+        )
+        self._layouts = self._layouts_of(train_items + val_items)
+        self.items["train"] = [
+            part for item in self.whole or self.known for part in self.parts(item)
+        ]
+        self.items["val"] += by_ocr["val"]
+        self._made_up = self.made_up(self.whole + self.known)
+
+    def _read_needed(self, split: str, most_known: int) -> list[Read[Reading]]:
+        examples = list(enumerate(getattr(self.splits, split)))
+        known = [place for place, example in examples if self._is_known(example)]
+        if len(known) <= most_known:
+            return self.read_some(split)
+        skipped = set(known) - set(Random(0).sample(known, most_known))
+        needed = [pair for pair in examples if pair[0] not in skipped]
+        return self.read_examples(needed, f"Reading {split}", self.failures[split])
+
+    def _is_known(self, example: Example) -> bool:
+        return self.start is not None and self.start.learned.knows(example)
+
+    def _learn_schema(self, train: list[Read[Reading]], val: list[Read[Reading]]) -> None:
+        """And build the training graphs, from which the rows' habits are learned."""
+        names = set().union(*(each.example.names for each in train))
+        # A field that was only just added may be labelled in none but a validation document.
+        sources = train + [each for each in val if not each.example.names <= names]
+        tokens = [self.tokens_of(each.result.get().document) for each in sources]
+        self.schema = self.schema_of(sources, tokens)
+        if self.start:
+            unknown = [each.example for each in sources if not self._is_known(each.example)]
+            self.schema = self.start.schema_with(self.schema, unknown, self.field_settings)
+        if self.start and self.start.goes_on:
+            share = _ADDING if self.start.adds_to(self.schema) else _CORRECTING
+            self.epoch_steps = math.ceil(share * self.epoch_steps)
+        self.builder = replace(self.builder, columns=bool(self.schema.groups))
+        by_place = {read.position: each for read, each in zip(train, tokens, strict=False)}
+        self.build("train", train, lambda read: self._item(read, by_place[read.position]))
         self._report()
         self.schema = self.schema.model_copy(update={"groups": self._learned_groups()})
-        self.whole = list(map(self._with_tables, self.items["train"]))
-        self.items["train"] = [part for item in self.whole for part in self.parts(item)]
-        self.build("val", val, self._item)
-
-        def by_ocr(split: str) -> list[ExtractionItem]:
-            return [replace(self._item(read), scored=False) for read in self._read_by_ocr(split)]
-
-        self.items["val"] += by_ocr("val")
-        self.whole_by_ocr = by_ocr("train")
 
     def load_test(self, builder: LineGraphBuilder, schema: Schema) -> None:
         self.builder, self.schema = builder, schema
@@ -70,7 +122,8 @@ class ExtractionData(ExtractionSet, DocumentData[ExtractionItem]):
         targets = find_targets(self.schema, read.example.values, tokens.get())
         graph = self.graphs.put(self.builder.build(reading, tokens.get()))
         rows = self._row_targets(read.example.rows, tokens.get()) if self.schema.groups else None
-        return ExtractionItem(*read, graph, len(tokens.get()), tokens, targets, rows)
+        marks = layout_marks(reading.document)
+        return ExtractionItem(*read, graph, len(tokens.get()), tokens, targets, marks, rows)
 
     def _row_targets(self, labels: RowLabels, tokens: Tokens) -> Kept[RowTargets]:
         groups = tuple(
@@ -97,12 +150,29 @@ class ExtractionData(ExtractionSet, DocumentData[ExtractionItem]):
         }
         return replace(item, tables=self._tables.put(tables)) if tables else item
 
+    def _layouts_of(self, items: Sequence[ExtractionItem]) -> dict[Path, Hashable]:
+        looks = group_by_layout([item.layout_marks for item in items])
+        return {
+            item.example.source.path: item.example.group or look
+            for item, look in zip(items, looks, strict=True)
+        }
+
+    def layout_of(self, item: ExtractionItem) -> Hashable:
+        """Or its group, with `group_by`."""
+        return self._layouts.get(item.example.source.path)
+
+    def made_up(self, items: Sequence[ExtractionItem]) -> MadeUp:
+        forms = 0 if self.builder.encoders else self.relaid_forms
+        relaying = Relaying(self.schema, self.builder, self.relaid_tables, forms)
+        items = [item for item in items if item.scored]
+        return MadeUp(relaying, items, list(map(self.layout_of, items)))
+
     def varied(self, items: list[ExtractionItem]) -> list[ExtractionItem]:
-        if not (sources := [item for item in items if item.tables]):
-            return items
-        chance = Random(int(torch.randint(1 << 30, ())))
-        chosen = chance.choices(sources, k=self.relaid_tables)
-        return items + [item.relaid(self.schema, self.builder, chance) for item in chosen]
+        if self.whole and self.known:
+            chance = Random(int(torch.randint(1 << 30, ())))
+            revised = chance.choices(self.known, k=len(items))
+            items = items + [chance.choice(self.parts(item)) for item in revised]
+        return self._made_up.beside(items)
 
     @cached_property
     def _tables(self) -> Shelf[dict[int, Material]]:
@@ -113,30 +183,43 @@ class ExtractionData(ExtractionSet, DocumentData[ExtractionItem]):
         return self.shelf(lambda rows: sum(each.nbytes for each in rows.places))
 
     @cached_property
-    def folds(self) -> list[list[int]]:
-        """Places in the training split. Copies of a file have one digest, and so share a fold."""
-        train = self.splits.train
-        wanted = min(self.held_out - len(self.splits.val), len(train))
-        if wanted < 1 or len(train) < _MOST_FOLDS:
+    def _chance_folds(self) -> list[Fold]:
+        """Known before anything is read, since their documents are also read by OCR."""
+        train = enumerate(self.splits.train)
+        digests = {
+            at: content_name(e.source.path) or "" for at, e in train if not self._is_known(e)
+        }
+        return chance_folds(digests, self.held_out - len(self.splits.val))
+
+    @property
+    def measures_anew(self) -> bool:
+        """Whether confidence is learned from these documents, and not carried over."""
+        if not (self.start and self.start.goes_on):
+            return True
+        examples, tried_on = self.splits.train + self.splits.val, self.start.model.judge.tried_on
+        unseen = sum(not self.start.learned.has_seen(each) for each in examples)
+        return tried_on is not None and unseen >= max(tried_on, _LEAST_MEASURED)
+
+    def folds(self) -> list[Fold]:
+        train, val = ([each for each in own if each.scored] for own in (self.whole, self.whole_val))
+        adds = self.start and self.start.adds_to(self.schema) and len(train) >= _LEAST_TRIED
+        if not self.held_out or len(train) < MOST_FOLDS or not (self.measures_anew or adds):
             return []
-        digests = [content_name(each.source.path) or "" for each in train]
-        chosen = sorted(set(digests))[:wanted]
-        count = math.ceil(_MOST_FOLDS * wanted / len(train))
-        folds = [set(chosen[number::count]) for number in range(count)]
-        return [
-            [place for place, each in enumerate(digests) if each in fold] for fold in folds if fold
-        ]
+        layouts = {item.position: self.layout_of(item) for item in train}
+        return with_layouts(self._chance_folds, layouts, list(map(self.layout_of, val)))
 
     def second_readings(self, chosen: slice = slice(None)) -> list[Read[Reading]]:
         return self._read_by_ocr("val", chosen) + self._read_by_ocr("train", chosen)
 
     def _read_by_ocr(self, split: str, chosen: slice = slice(None)) -> list[Read[Reading]]:
-        in_folds = set().union(*self.folds)
+        if not (self.calibrate_on_ocr and self.measures_anew):
+            return []
+        in_folds = set().union(*(fold.places for fold in self._chance_folds))
         examples = [
             (position, replace(each, source=replace(each.source, words=None)))
             for position, each in list(enumerate(getattr(self.splits, split)))[chosen]
             if each.source.words
-            and self.calibrate_on_ocr
+            and not self._is_known(each)
             and (split == "val" or position in in_folds)
         ]
         return self.read_examples(examples, f"Reading {split} by OCR", {}) if examples else []

@@ -1,18 +1,14 @@
 """A labelled document as an extractor trains on it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from random import Random
-from typing import Self
+from dataclasses import dataclass
 
-from docgraph.features.lines import LineFeatures
-from docgraph.fields.places import places_of
+import numpy as np
+
 from docgraph.fields.schema import Group, Schema
 from docgraph.fields.tokens import Tokens
-from docgraph.graphs.line_graph import LineGraph
-from docgraph.storage.shelf import Kept, held
+from docgraph.storage.shelf import Kept
 from docgraph.training.batches import Item
-from docgraph.training.relaying.layout import relaid
 from docgraph.training.relaying.material import Material
 from docgraph.training.row_targets import GroupTargets, RowKey, RowTargets
 from docgraph.training.targets import Targets
@@ -22,10 +18,13 @@ from docgraph.training.targets import Targets
 class ExtractionItem(Item):
     kept_tokens: Kept[Tokens]
     targets: Targets
+    layout_marks: np.ndarray
     # None if the schema has no groups.
     kept_rows: Kept[RowTargets] | None = None
     # Of a training document: by the number of their group, the tables that can be laid out anew.
     tables: Kept[dict[int, Material]] | None = None
+    # Whether it was laid out anew, and has only its `example` from a real document.
+    made_up: bool = False
 
     @property
     def rows(self) -> RowTargets:
@@ -42,18 +41,3 @@ class ExtractionItem(Item):
     @property
     def tokens(self) -> Tokens:
         return self.kept_tokens.get()
-
-    def relaid(self, schema: Schema, features: LineFeatures, chance: Random) -> Self:
-        """One of its tables, laid out anew, as a document whose fields are unknown."""
-        assert self.tables is not None
-        number, material = chance.choice(list(self.tables.get().items()))
-        tokens, targets = relaid(schema.groups[number], material, chance)
-        groups = tuple(targets if at == number else None for at in range(len(schema.groups)))
-        return replace(
-            self,
-            kept_graph=held(LineGraph.of(features.arrays(tokens.document, tokens))),
-            size=len(tokens),
-            kept_tokens=held(tokens),
-            targets=Targets((False,) * len(schema.fields), (), {}),
-            kept_rows=held(RowTargets(groups, places_of(tokens))),
-        )

@@ -1,11 +1,12 @@
 """The Lightning module for extraction."""
 
 import logging
-import math
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import repeat
 from typing import Any
 
+import torch
 from lightning.fabric.utilities.seed import reset_seed
 from torch import Tensor
 
@@ -13,32 +14,34 @@ from docgraph.encoders.base import ImageEncoder, TextEncoder
 from docgraph.errors import ConfigError
 from docgraph.fields.tokens import Tokens
 from docgraph.graphs.line_graph import LineGraphBuilder
+from docgraph.inference.builtin import BASE
 from docgraph.inference.calibration import Verdict
-from docgraph.inference.judgement import Answers, Findings, Judge
+from docgraph.inference.judgement import Answers, Findings
 from docgraph.inference.model import Reading
 from docgraph.nn.models import TorchExtractor, TorchModel
 from docgraph.nn.tagger import Tagged, TaggerSettings
+from docgraph.nn.transfer import differing
+from docgraph.reading.reader import Reader
 from docgraph.records import Extraction
-from docgraph.storage.shelf import Mapped
-from docgraph.training.batches import Batch, graphs_of
+from docgraph.training.batches import Batch
+from docgraph.training.course import started
 from docgraph.training.extraction_data import ExtractionData
 from docgraph.training.extraction_item import ExtractionItem
-from docgraph.training.extraction_loss import extraction_loss
-from docgraph.training.folds import fold_trials
+from docgraph.training.extraction_loss import ExtractionLoss
+from docgraph.training.extraction_scores import ExtractionScores
+from docgraph.training.finishing import Finishing
 from docgraph.training.judging import (
     Trial,
     all_right,
     calibrated,
-    fit_judge,
-    known_values,
     label_keys,
     rows_right,
     value_verdicts,
 )
-from docgraph.training.metrics import Reviewed, RowScores, ValueScores
-from docgraph.training.module import DocumentModule
-from docgraph.training.row_targets import row_keys
+from docgraph.training.metrics import Reviewed
+from docgraph.training.module import DocumentModule, from_all_ranks
 from docgraph.training.run_folder import RunFolder
+from docgraph.training.start import Start
 
 log = logging.getLogger(__name__)
 
@@ -47,6 +50,8 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
     main_figure = "f1"
     builder: LineGraphBuilder
     model: TorchExtractor
+    _loss: ExtractionLoss
+    _new_layouts = 0
 
     def __init__(
         self,
@@ -73,11 +78,37 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
         network.check(self.builder)
         self.settings, self.document_precision = network, document_precision
 
+    def take_up(self, data: ExtractionData) -> None:
+        if self.init_from is None:
+            return
+        names = set().union(*(each.names for each in data.splits.train + data.splits.val))
+        start = Start.named(self.init_from, names, self.trust_code)
+        source = start.model
+        if self.init_from != BASE:
+            # What the config leaves at its default stays as the model has it.
+            if self.settings == TaggerSettings():
+                self.settings = source.network.settings
+            if source.builder.encoders or self.builder == LineGraphBuilder():
+                self.builder = source.builder
+            if data.reader == Reader():
+                data.reader = source.reader
+        if (setting := differing(self.settings, source.network.settings)) is None:
+            data.start = start
+            rate = self.schedule.learning_rate * self.schedule.tuning_share
+            self.schedule = replace(self.schedule, learning_rate=rate)
+        elif self.init_from == BASE:
+            log.info("Training from nothing: the base has another model.network.%s.", setting)
+        else:
+            raise ConfigError(
+                f"{self.init_from} has another model.network.{setting}, so its weights would not "
+                "fit. Leave that setting out, or leave out --init_from."
+            )
+
     def start(self, data: ExtractionData) -> None:
         reset_seed()
-        self.adopt(TorchExtractor(data.reader, data.builder, self.settings, data.schema))
-        self.model.judge = Judge(known_values=known_values(self.model.schema, data.whole))
-        self.model.network.count_words(graphs_of(data.items["train"]))
+        loss = started(data, self.settings, data.whole + data.known)
+        self.adopt(loss.model)
+        self._loss, self.start_weights = loss, loss.start
 
     def prepare_test(self, data: ExtractionData, run: RunFolder) -> None:
         names = [field.name for field in self.model.schema.fields]
@@ -89,35 +120,35 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
 
     def adopt(self, model: TorchModel) -> None:
         super().adopt(model)
-        self.scores = ValueScores([field.name for field in self.model.schema.fields])
-        self.row_scores = RowScores(self.model.schema.groups)
+        self._loss = ExtractionLoss(self.model)
+        self.scores = ExtractionScores(self.model.schema)
+        self.new_layout_scores = ExtractionScores(self.model.schema)
 
     def finish(self, data: ExtractionData) -> None:
-        model, val = self.model, data.items["val"]
+        model = self.model
         model.move_to(self.trainer.strategy.root_device)
         model.network.eval()
-        shelf = data.shelf()
-        kept = [(item, shelf.put(model.findings(item.graph, item.tokens))) for item in val]
-        # Fewer steps, and fewer still where rows make them dear. A weak stand-in errs to review.
         steps = self.trainer.global_step * self.trainer.world_size
-        steps = math.ceil(steps / (3 if model.schema.groups else 2))
-        for number, fold in enumerate(data.folds, 1):
-            log.info("Cross-validating for confidence: fold %d of %d", number, len(data.folds))
-            tried = fold_trials(model, data, self.schedule, steps, fold)
-            kept += [(item, shelf.put(findings)) for item, findings in tried]
-        trials = Mapped(lambda pair: Trial(pair[0], pair[1].get()), kept)
-        labelled = data.whole + [item for item in val if item.scored]
-        precisions = self.wanted_precision, self.document_precision
-        model.judge = fit_judge(model.schema, labelled, trials, *precisions)
+        finishing = Finishing(self._loss, data, self.schedule, steps)
+        trials, of_new_layouts = finishing.trials()
+        model.judge = finishing.judge(trials, self.wanted_precision, self.document_precision)
         self.rated = [each for trial in trials for each in self.reviewed(*trial)]
-        if model.judge.values.threshold is None and not all(item.scored for item in val):
+        self.figures |= self._estimate(of_new_layouts)
+        if model.judge.values.threshold is None and not all(e.scored for e in data.whole_val):
             log.warning(
                 "The precision is also asked of the held-out documents read by OCR. If yours will "
                 "always come with their words, fit with --data.calibrate_on_ocr=false."
             )
+        finishing.learn_validation()
+
+    def _estimate(self, trials: Sequence[Trial]) -> dict[str, float]:
+        scores = ExtractionScores(self.model.schema, sync_on_compute=False)
+        for item, findings in trials:
+            scores.count(item, self._answers(item, findings))
+        return scores.conclude_new_layouts(len(trials))
 
     def loss(self, batch: Batch[ExtractionItem], tagged: Tagged) -> Tensor:
-        return extraction_loss(self.model, tagged, batch.graph, batch.items)
+        return self._loss(tagged, batch.graph, batch.items)
 
     def outcomes(self, batch: Batch[ExtractionItem], tagged: Tagged) -> list[Findings]:
         return self.model.batch_findings(tagged, [item.tokens for item in batch.items])
@@ -132,11 +163,16 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
         return self.model.judge.answers(self.model.schema, outcome, item.tokens)
 
     def count(self, item: ExtractionItem, outcome: Findings) -> None:
-        schema, answers = self.model.schema, self._answers(item, outcome)
-        given = {name: set(answer.keys) for name, answer in answers.fields.items()}
-        self.scores.update(given, label_keys(schema, item.example.values, item.tokens))
-        for name, rows in item.row_keys(schema).items():
-            self.row_scores.update(name, [row.key for row in outcome.tables[name].rows], rows)
+        self.scores.count(item, answers := self._answers(item, outcome))
+        if self.trainer.testing and self._is_new(item, outcome):
+            self.new_layout_scores.count(item, answers)
+            self._new_layouts += 1
+
+    def _is_new(self, item: ExtractionItem, outcome: Findings) -> bool:
+        if item.example.group is None:
+            return outcome.new_layout
+        splits = self._data.splits
+        return all(each.group != item.example.group for each in splits.train + splits.val)
 
     def record(self, item: ExtractionItem, outcome: Findings) -> Extraction:
         return self.model.record(item.reading, item.tokens, self._answers(item, outcome))
@@ -158,19 +194,12 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
 
     def conclude(self, split: str) -> dict[str, Tensor]:
         for example in self.unread(split):
-            self.scores.update({}, label_keys(self.model.schema, example.values))
-            for group in (each for each in self.model.schema.groups if each.name in example.rows):
-                self.row_scores.update(
-                    group.name, [], row_keys(group, example.rows[group.name], None)
-                )
-        # Marks the metrics as updated on a rank that was dealt no document.
-        self.scores.update({}, {})
-        self.row_scores.update("", [], [])
-        figures = self.scores.compute() | self.row_scores.compute()
-        self.scores.reset()
-        self.row_scores.reset()
-        if not self.model.schema.fields and "row_f1" in figures:
-            figures["f1"] = figures["row_f1"]
+            self.scores.miss(example)
+        figures = self.scores.conclude()
+        if split == "test":
+            documents = sum(from_all_ranks([self._new_layouts]))
+            of_new = self.new_layout_scores.conclude_new_layouts(documents)
+            figures |= {name: torch.tensor(value) for name, value in of_new.items()}
         return figures
 
     @property

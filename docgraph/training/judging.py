@@ -1,6 +1,5 @@
 """Fitting an extractor's Judge to its predictions on documents that it did not train on."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -17,7 +16,6 @@ from docgraph.inference.evidence import (
     PRIOR_SELECTION,
     about_place,
     absence_evidence,
-    value_hash,
 )
 from docgraph.inference.familiarity import Familiarity, vocabulary
 from docgraph.inference.judgement import Answers, Findings, Judge
@@ -25,6 +23,7 @@ from docgraph.inference.reasons import document_reasons
 from docgraph.inference.row_judgement import RowsAnswer
 from docgraph.storage.shelf import Mapped, spread
 from docgraph.training.extraction_item import ExtractionItem
+from docgraph.training.remembering import untried_judge
 from docgraph.training.row_judging import (
     RowVerdicts,
     fitted_row_judge,
@@ -90,20 +89,6 @@ def calibrated(judge: Judge, verdicts: Sequence[Verdict]) -> Judge:
     return judge.model_copy(update={"selection": selection, "calibration": calibration})
 
 
-def known_values(schema: Schema, items: Sequence[ExtractionItem]) -> frozenset[int]:
-    holders = Counter(
-        value_hash(field.name, key)
-        for item in items
-        for field in schema.fields
-        if field.type == "text"
-        for key in set(map(field.label_key, item.example.values.get(field.name, ())))
-    )
-    holders.update(
-        each for item in items for _, rows in item.labelled_groups(schema) for each in rows.headings
-    )
-    return frozenset(value for value, count in holders.items() if count > 1)
-
-
 def fit_judge(
     schema: Schema,
     labelled: Sequence[ExtractionItem],
@@ -114,23 +99,24 @@ def fit_judge(
     """`labelled` are all the documents of the fit, and `trials` the held-out predictions."""
     # The few weights and counts need only a sample. The promises gain from every trial.
     sample = spread(trials)
-    judge = Judge(
-        absences={
-            field.name: sum(item.example.values.get(field.name) == () for item in labelled)
-            for field in schema.fields
-        }
-        | {
-            group.name: sum(item.example.rows.get(group.name) == () for item in labelled)
-            for group in schema.groups
-        },
-        known_values=known_values(schema, labelled),
-        captions=_captions(schema, labelled),
-        rival_odds={field.name: _rival_odds(field, sample) for field in schema.fields},
-        familiarity=Familiarity.of(
+    absences = {
+        field.name: sum(item.example.values.get(field.name) == () for item in labelled)
+        for field in schema.fields
+    } | {
+        group.name: sum(item.example.rows.get(group.name) == () for item in labelled)
+        for group in schema.groups
+    }
+    learned = {
+        "tried_on": sum(item.scored for item, _ in trials),
+        "absences": absences,
+        "captions": _captions(schema, labelled),
+        "rival_odds": {field.name: _rival_odds(field, sample) for field in schema.fields},
+        "familiarity": Familiarity.of(
             [vocabulary(item.reading.document) for item in spread(labelled)],
             [vocabulary(item.reading.document) for item, _ in sample if not item.scored],
         ),
-    )
+    }
+    judge = untried_judge(schema, labelled).model_copy(update=learned)
     verdicts = [(_group(trial), value_verdicts(schema, trial)) for trial in sample]
     tables = [(_group(trial), _row_verdicts(schema, trial)) for trial in sample]
 
@@ -144,14 +130,18 @@ def fit_judge(
     judge = _with_absence(without(None), schema, sample)
     # Weights flatter the trials that they were fitted to, so each is rated by the others'.
     raters = [without(group) for group in range(_GROUPS)]
-    values = [
-        each for trial in trials for each in _rated_values(raters[_group(trial)], schema, trial)
+    rated = [
+        (trial.findings.new_layout, each)
+        for trial in trials
+        for each in rated_values(raters[_group(trial)], schema, trial)
     ]
+    values = Promise.kept_by(precision, [each for _, each in rated])
     documents = [_rated_document(raters[_group(trial)], schema, trial) for trial in trials]
     rows = [each for trial in trials for each in _rated_rows(raters[_group(trial)], schema, trial)]
     promises = {
         "rows": judge.rows.model_copy(update={"promise": Promise.kept_by(precision, rows)}),
-        "values": Promise.kept_by(precision, values),
+        "values": values,
+        "new_layouts": values.also_kept_by([each for is_new, each in rated if is_new]),
         "documents": Promise.kept_by(document_precision, documents),
     }
     return judge.model_copy(update=promises)
@@ -212,7 +202,7 @@ def _with_absence(judge: Judge, schema: Schema, trials: Sequence[Trial]) -> Judg
     return judge.model_copy(update={"absence": PRIOR_ABSENCE.fitted(evidence, nothing_missed)})
 
 
-def _rated_values(judge: Judge, schema: Schema, trial: Trial) -> list[Rated]:
+def rated_values(judge: Judge, schema: Schema, trial: Trial, only: str = "") -> list[Rated]:
     """Those that nothing but their confidence would send to review."""
     item, findings = trial
     answers = judge.answers(schema, findings, item.tokens).fields
@@ -221,7 +211,7 @@ def _rated_values(judge: Judge, schema: Schema, trial: Trial) -> list[Rated]:
     return [
         Rated(confidence, candidate.read.key in keys, not item.scored)
         for name, keys in label_keys(schema, item.example.values, item.tokens).items()
-        if not answers[name].objections
+        if not answers[name].objections and only in (name, "")
         for candidate, confidence in answers[name].values
     ]
 
@@ -229,7 +219,7 @@ def _rated_values(judge: Judge, schema: Schema, trial: Trial) -> list[Rated]:
 def _row_verdicts(schema: Schema, trial: Trial) -> list[RowVerdicts]:
     item, findings = trial
     return [
-        row_verdicts(findings.tables[name], rows, not item.scored)
+        row_verdicts(findings.tables[name], rows, not item.scored, findings.new_layout)
         for name, rows in item.row_keys(schema).items()
     ]
 

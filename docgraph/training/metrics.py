@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -53,8 +53,8 @@ class ValueScores(Metric):
     full_state_update = False
     counts: Tensor
 
-    def __init__(self, fields: Sequence[str]) -> None:
-        super().__init__()
+    def __init__(self, fields: Sequence[str], **options: Any) -> None:
+        super().__init__(**options)
         self.fields = list(fields)
         # By field: values that are right, that were given, and that were wanted.
         self.add_state("counts", torch.zeros(len(fields), 3), dist_reduce_fx="sum")
@@ -92,8 +92,8 @@ class RowScores(Metric):
     full_state_update = False
     counts: Tensor
 
-    def __init__(self, groups: Sequence[Group]) -> None:
-        super().__init__()
+    def __init__(self, groups: Sequence[Group], **options: Any) -> None:
+        super().__init__(**options)
         self.names = ["tables", *(f"row_f1/{group.name}" for group in groups)]
         self.names += [f"cell_f1/{each.name}.{cell.name}" for each in groups for cell in each.cells]
         # For each of those: how many are right, were given, and were wanted.

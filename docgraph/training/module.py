@@ -37,6 +37,7 @@ class DocumentModule(LightningModule, ABC, Generic[AnyItem]):
     trust_code = False
     # The model whose weights it starts from.
     init_from: str | None = None
+    start_weights: Sequence[Tensor] = ()
 
     def __init__(self, schedule: Schedule = Schedule(), precision: float = 0.98) -> None:
         """Training settings.
@@ -111,6 +112,14 @@ class DocumentModule(LightningModule, ABC, Generic[AnyItem]):
         # Training must not depend on how many random numbers preparation happened to draw.
         reset_seed()
 
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        checkpoint["has_start"] = bool(self.start_weights)
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        # Weights that began from nothing would be ruined by a pull towards the base's.
+        if not checkpoint.get("has_start"):
+            self.start_weights = ()
+
     def training_step(self, batch: Batch[AnyItem], index: int) -> Tensor:
         loss = self.loss(batch, self.network(batch.graph))
         self.log("train/loss", loss, prog_bar=True, batch_size=len(batch.items))
@@ -156,15 +165,15 @@ class DocumentModule(LightningModule, ABC, Generic[AnyItem]):
                 if in_spread(item.position, count)
                 for verdict in self.judge(item, outcome.get())
             ]
-            self.calibrate(sorted(_from_all_ranks(own), key=repr))
+            self.calibrate(sorted(from_all_ranks(own), key=repr))
         else:
             rated = [each for pair in outcomes for each in self.reviewed(*pair)]
             records = [(item.position, self.record(item, outcome)) for item, outcome in outcomes]
-            self.rated, self.records = _from_all_ranks(rated), dict(_from_all_ranks(records))
+            self.rated, self.records = from_all_ranks(rated), dict(from_all_ranks(records))
         for item, outcome in outcomes:
             if item.scored:
                 self.count(item, outcome)
-        losses = _from_all_ranks(self._losses)
+        losses = from_all_ranks(self._losses)
         self.figures = {name: float(value) for name, value in self.conclude(split).items()}
         self.figures["loss"] = sum(loss * n for loss, n in losses) / sum(n for _, n in losses)
         for name, value in self.figures.items():
@@ -184,11 +193,13 @@ class DocumentModule(LightningModule, ABC, Generic[AnyItem]):
         # In mixed precision, Lightning refuses to clip the gradients of a fused optimiser.
         fused = "mixed" not in self.trainer.precision
         steps = self.trainer.estimated_stepping_batches
-        optimiser, scheduler = make_optimiser(self.network, self.schedule, steps, fused)
+        optimiser, scheduler = make_optimiser(
+            self.network, self.schedule, steps, fused, self.start_weights
+        )
         return [optimiser], [{"scheduler": scheduler, "interval": "step"}]
 
 
-def _from_all_ranks(own: list[Any]) -> list[Any]:
+def from_all_ranks(own: list[Any]) -> list[Any]:
     if not distributed.is_initialized():
         return own
     parts: list[Any] = [None] * distributed.get_world_size()

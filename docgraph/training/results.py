@@ -54,6 +54,7 @@ def announce_fit(
     log.info("Best validation %s: %.1f", module.main_figure, 100 * figures[module.main_figure])
     if "row_f1" in figures:
         log.info("Its row_f1: %.1f", 100 * figures["row_f1"])
+    announce_new_layouts(figures, "held-out")
     for kind, promise in module.model.promises.items():
         if promise.threshold is None:
             log.warning(
@@ -68,6 +69,15 @@ def announce_fit(
             )
     list_unread(data, "train", "val")
     log.info("The model is in %s", run.model)
+
+
+def announce_new_layouts(figures: dict[str, float], kind: str) -> None:
+    if count := figures.get("new_layout_documents"):
+        names = (name for name in ("f1", "row_f1") if f"new_layout_{name}" in figures)
+        scores = ", ".join(f"{name} {100 * figures[f'new_layout_{name}']:.1f}" for name in names)
+        log.info("On layouts that training did not see: %s (%d %s documents)", scores, count, kind)
+    elif count is not None:
+        log.info("No %s document has a layout that training did not see.", kind)
 
 
 def list_unread(data: DocumentData[Any], *splits: str) -> None:
@@ -91,7 +101,9 @@ def record_test(
         "seconds": round(seconds, 2),
     }
     _publish(trainer, {f"test/{name}": value for name, value in figures.items()})
-    metrics = module.figures | figures | module.tables
+    fitted = run.facts.get("validation", {}).items()
+    estimate = {f"estimated_{name}": each for name, each in fitted if name.startswith("new_layout")}
+    metrics = module.figures | estimate | figures | module.tables
     write_text(run.predictions, "".join(f"{json_line(record)}\n" for record in records))
     write_text(run.metrics, json.dumps(metrics, indent=2, ensure_ascii=False) + "\n")
     return records

@@ -21,6 +21,7 @@ class RowVerdicts(NamedTuple):
     cells: list[Verdict]
     rows: list[Verdict]
     whole: Verdict
+    new_layout: bool
 
 
 def right_rows(given: Sequence[RowKey], wanted: Sequence[RowKey]) -> list[int | None]:
@@ -36,7 +37,9 @@ def right_rows(given: Sequence[RowKey], wanted: Sequence[RowKey]) -> list[int | 
     return list(map(taken, given))
 
 
-def row_verdicts(table: Table, wanted: Sequence[RowKey], repeated: bool) -> RowVerdicts:
+def row_verdicts(
+    table: Table, wanted: Sequence[RowKey], repeated: bool, new_layout: bool = False
+) -> RowVerdicts:
     matches = right_rows([row.key for row in table.rows], wanted)
     matched = set(matches)
     left = [row for number, row in enumerate(wanted) if number not in matched][:_MOST_COMPARED]
@@ -51,14 +54,17 @@ def row_verdicts(table: Table, wanted: Sequence[RowKey], repeated: bool) -> RowV
             Verdict(evidence, likest.get(name) == key[name])
             for name, evidence in row.cell_evidence.items()
         ]
-    return RowVerdicts(cells, rows, Verdict(table.evidence, len(wanted) <= len(rows)))
+    return RowVerdicts(cells, rows, Verdict(table.evidence, len(wanted) <= len(rows)), new_layout)
 
 
 def fitted_row_judge(tables: Sequence[RowVerdicts]) -> RowJudge:
     def fitted(prior: Regression, verdicts: list[Verdict]) -> Regression:
         return prior.fitted([each.evidence for each in verdicts], [each.right for each in verdicts])
 
-    strange = [table.whole.evidence["strange"] for table in tables] or [1.0]
+    # Where most layouts are new, as with receipts, those are the usual ones.
+    known = [table for table in tables if not table.new_layout]
+    usual = known if 3 * len(known) >= len(tables) else tables
+    strange = [table.whole.evidence["strange"] for table in usual] or [1.0]
     return RowJudge(
         strangest=round(float(np.quantile(strange, _USUAL)) + _MARGIN, 3),
         cell=fitted(PRIOR_CELL, [each for table in tables for each in table.cells]),

@@ -33,8 +33,8 @@ def rows_loss(
         if own is not None and len(states):
             total = _tag_loss(scores, own)
             if linker and own.rows:
-                asked = _questions(group, columns.start, own, targets.places, scores)
-                total = total + _link_loss(linker, states, *zip(*asked, strict=True))
+                where = group, columns.start, own, targets.places, scores
+                total = total + links_loss(linker, states, *where)
             # A long table is worth more than a short one, but says the same many times.
             loss = loss + total / len(scores) / math.sqrt(len(own.rows) + 1)
     return loss + 0 * emissions.sum()
@@ -119,9 +119,17 @@ def _right_cells(questions: Questions, cells: Sequence[Cell], labelled: list[int
     return right
 
 
-def _link_loss(
-    linker: Linker, states: Tensor, asked: Sequence[Questions], answers: Sequence[np.ndarray]
+def links_loss(
+    linker: Linker,
+    states: Tensor,
+    group: Group,
+    first: int,
+    table: GroupTargets,
+    places: Places,
+    emissions: Tensor,
 ) -> Tensor:
+    """Of one table, whose columns begin at `first` among those of all groups."""
+    asked, answers = zip(*_questions(group, first, table, places, emissions), strict=True)
     questions = Questions.joined(asked)
     right = np.concatenate(answers) & (questions.priors > NO_CHOICE)
     within_reach = right.any(1)

@@ -15,6 +15,7 @@ from lightning.pytorch.cli import LightningArgumentParser, LightningCLI
 
 from docgraph.configs import Call
 from docgraph.datasets.settings import BriefParser
+from docgraph.inference.builtin import BASE, PREFIX
 from docgraph.training.classification_data import ClassificationData
 from docgraph.training.classification_module import ClassificationModule
 from docgraph.training.data import DocumentData
@@ -107,7 +108,12 @@ class Settings(LightningCLI):
         add = parser.add_argument
         add("--task", type=Literal["extraction", "classification"], default=self.task)
         add("--run_dir", type=str | None, help="The run's folder; by default a new one in runs/.")
-        add("--init_from", type=str | None, help="A model folder to go on from.")
+        add(
+            "--init_from",
+            type=str | None,
+            default=BASE if self.task == "extraction" else None,
+            help="A model folder or builtin:invoices to go on from; null to start from nothing.",
+        )
         add("--password", type=str | None, help="Opens encrypted PDFs. It is never saved.")
         add("--trust_code", action="store_true", help="Let a model name classes of other packages.")
         add("--wandb", type=WandbSettings, default=WandbSettings())
@@ -143,6 +149,8 @@ class Settings(LightningCLI):
         for name in ("root", "words"):
             if saved["data"].get(name):
                 saved["data"][name] = str(Path(saved["data"][name]).resolve())
+        if saved["init_from"] and not saved["init_from"].startswith(PREFIX):
+            saved["init_from"] = str(Path(saved["init_from"]).resolve())
         return saved | {"run_dir": None}
 
 

@@ -8,7 +8,7 @@ from docgraph.configs import Call
 from docgraph.errors import ConfigError
 from docgraph.nn.stored import load_torch_model
 from docgraph.training.ranks import other_ranks
-from docgraph.training.results import list_unread, record_test
+from docgraph.training.results import announce_new_layouts, list_unread, record_test
 from docgraph.training.run_folder import RunFolder
 from docgraph.training.settings import Settings
 from docgraph.training.tracking import log_records, tracking
@@ -45,6 +45,9 @@ def test(call: Call) -> int:
             log_records(trainer.loggers, records)
     if settings.setting("verbose"):
         print(run.metrics.read_text("utf-8"), end="")
+    announce_new_layouts(module.figures, "test")
+    if not module.figures.get("new_layout_documents"):
+        announce_new_layouts(run.facts.get("validation", {}), "held-out")
     list_unread(data, "test")
     log.info("Wrote %s and %s", run.metrics, run.predictions)
     return len(data.failures["test"])

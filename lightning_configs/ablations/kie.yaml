@@ -4,7 +4,8 @@ seeds: [0, 1, 2]
 variants:
   full:
     config: paper/images.yaml
-  no visual features: {}
+  no visual features:
+    init_from: null
   no global node:
     config: paper/images.yaml
     model.global_node: false

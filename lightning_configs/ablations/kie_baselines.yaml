@@ -2,7 +2,8 @@
 # docgraph ablate --config ablations/kie_baselines.yaml --data.root DIR
 base: kie.yaml
 variants:
-  docgraph: {}
+  docgraph:
+    init_from: null
   BiLSTM-CRF:
     config: baselines/bilstm_crf.yaml
   BERT-CRF:

@@ -2,8 +2,10 @@
 base: kie.yaml
 seeds: [0, 1, 2]
 variants:
-  full: {}
+  full:
+    init_from: null
   no graph:
+    init_from: null
     model.network.graph_layers: 0
   BiLSTM by line:
     config: baselines/bilstm_crf.yaml

@@ -1,5 +1,6 @@
 # The extraction paper's second baseline: tuned BERT and a CRF. An overlay on any extraction config.
 # For Chinese, add --model.text_encoder.name google-bert/bert-base-chinese.
+init_from: null
 model:
   text_encoder:
     class_path: docgraph.encoders.transformer.Transformer

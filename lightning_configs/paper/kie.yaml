@@ -1,5 +1,6 @@
 # The extraction paper's sizes. An overlay: docgraph fit --config kie.yaml --config paper/kie.yaml
 # For Chinese, add --model.text_encoder.name google-bert/bert-base-chinese.
+init_from: null
 model:
   text_encoder:
     class_path: docgraph.encoders.transformer.Transformer
@@ -25,6 +26,7 @@ model:
     weight_decay: 0
     decay: false
     averaging: 0
+    validation_passes: 0
 data:
   batch_size: 2
   batch_tokens: 2048

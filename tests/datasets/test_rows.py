@@ -233,3 +233,27 @@ def test_a_flag_names_a_cell_with_a_dot():
         "lines.day": FieldSetting(day_first=False),
         "total": FieldSetting(type="text"),
     }
+
+
+@pytest.mark.parametrize(
+    "tables",
+    [
+        {
+            "labels.csv": "file,total\na.pdf, ? \nb.pdf,2.00\n",
+            "labels.lines.csv": "file,description,amount\na.pdf,Pen,?\nb.pdf,？,?\n",
+        },
+        {
+            "labels.jsonl": jsonl(
+                {"file": "a.pdf", "total": "?", "lines": [{"description": "Pen", "amount": "?"}]},
+                {"file": "b.pdf", "total": "2.00", "lines": "?"},
+            )
+        },
+    ],
+)
+def test_a_question_mark_is_no_label(write, tables):
+    splits = ExtractionSet(root=write("a.pdf", "b.pdf", **tables)).find_examples()
+    found = {e.source.path.name: (e.values, e.rows) for e in splits.train + splits.val}
+    assert found == {
+        "a.pdf": ({}, {"lines": ({"description": "Pen"},)}),
+        "b.pdf": ({"total": ("2.00",)}, {}),
+    }

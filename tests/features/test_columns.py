@@ -3,6 +3,7 @@ import pytest
 import torch
 
 from docgraph.features.columns import NEIGHBOURS, WORD_GEOMETRY_WIDTH, column_arrays
+from docgraph.features.sums import ROLES
 from docgraph.fields.tokens import Tokens
 from docgraph.graphs.line_graph import LineGraph, LineGraphBuilder
 from docgraph.nn.tagger import Tagger, TaggerSettings
@@ -47,7 +48,11 @@ def test_a_word_is_joined_along_its_line_and_column_and_to_its_heading():
 def test_numbers_are_told_their_part_in_products_and_sums():
     tokens = Tokens(reading_of(table_page()).document)
     roles = dict(
-        zip(tokens.text.split(), column_arrays(tokens)[1][1:, -6:-1].tolist(), strict=True)
+        zip(
+            tokens.text.split(),
+            column_arrays(tokens)[1][1:, -6 - ROLES : -1 - ROLES].tolist(),
+            strict=True,
+        )
     )
     # Quantity, price, product, addend, total
     assert [roles[word].index(1) for word in ("4", "2.25", "9.00", "12.00")] == [0, 1, 2, 4]

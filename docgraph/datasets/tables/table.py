@@ -17,7 +17,8 @@ from docgraph.errors import DataError
 from docgraph.fields.schema import Labels, RowLabels
 
 # Any of these can be a real value, like a company called NA, so they are kept and pointed out.
-PLACEHOLDERS = {"n/a", "na", "n.a.", "nan", "none", "null", "nil", "-", "--", "–", "—", "?", "无"}
+PLACEHOLDERS = {"n/a", "na", "n.a.", "nan", "none", "null", "nil", "-", "--", "–", "—", "无"}
+NOT_LABELLED = {"?", "？"}
 
 
 @dataclass(frozen=True)
@@ -153,7 +154,7 @@ def _take_lists(
         listed[name] = ListedRows()
         for number, cells in records:
             # An export writes these for what it was not given.
-            if (items := cells.pop(key, None)) not in (None, ""):
+            if (items := cells.pop(key, None)) not in (None, "", *NOT_LABELLED):
                 listed[name].add(f"{place} {number}, {name!r}", number, items)
     return listed
 

@@ -44,6 +44,8 @@ _SCRIPTS = {
     "he": r"\p{Hebrew}",
     "ar": r"\p{Arabic}",
 }
+# OCR takes some of a masked number's stars for Han characters.
+_MISREAD_STARS = regex.compile(r"\*\*\p{Han}{1,8}|\p{Han}{1,8}\*\*")
 _LEAST_WORDS = 2
 _LEAST_LETTERS = 4
 _ENOUGH_TEXT = 20_000
@@ -53,6 +55,7 @@ def language_of(simple: str) -> str | None:
     """The language of a plain text, if it shows one."""
     simple = simple[:_ENOUGH_TEXT]
     if not simple.isascii():
+        simple = _MISREAD_STARS.sub("", simple)
         for language, script in _SCRIPTS.items():
             if len(regex.findall(script, simple)) >= max(_LEAST_LETTERS, len(simple) / 100):
                 return language

@@ -61,9 +61,11 @@ def choose(
         }
         # No rule is mended at the expense of another.
         kept = [each.rule for each in found if each.held and each.rule.strict]
+        # Nor on the word of a value that is more likely to be none than the change is wrong.
+        budget = min([MOST_COST, *(picks[name].odds for name in choices if picks[name].odds > 0)])
         ways = [
             (cost, way)
-            for cost, way in _ways(list(choices.items()), picks, MOST_COST)
+            for cost, way in _ways(list(choices.items()), picks, budget)
             if _mends(rule, kept, picks, way, fixed)
         ]
         ways.sort(key=lambda pair: pair[0])

@@ -1,1 +1,1 @@
-"""A user's own tables, laid out anew at every step, so that training forgets their layouts."""
+"""A user's own tables and forms, laid out anew at each step, so that layouts are forgotten."""

@@ -147,8 +147,8 @@ def _track(group: Group, column: Column, dates: float, sign: str, chance: Random
     if kind == "sum":
         texts = [text.lstrip("$€£¥") for text in texts]
     elif field and kind == "date" and dates < 0.6:
-        forms = [*_DATES.get(field.date_order, ()), _ISO_DATE]
-        texts = [_date(field, text, forms[int(dates / 0.6 * len(forms))]) for text in texts]
+        forms = date_forms(field)
+        texts = [date_in_form(field, text, forms[int(dates / 0.6 * len(forms))]) for text in texts]
     is_text = field is not None and field.type == "text"
     if is_text and chance.random() < 0.3:
         texts = list(map(chance.choice([str.upper, str.title]), texts))
@@ -164,7 +164,11 @@ def _track(group: Group, column: Column, dates: float, sign: str, chance: Random
     return Track(column.cell, heading, lines, side, to_right, sign * (kind == "sum"))
 
 
-def _date(field: Field, text: str, form: str) -> str:
+def date_forms(field: Field) -> list[str]:
+    return [*_DATES.get(field.date_order, ()), _ISO_DATE]
+
+
+def date_in_form(field: Field, text: str, form: str) -> str:
     with suppress(ValueError):
         day = date.fromisoformat(field.read(text) or "")
         return form.format(d=day.day, m=day.month, Y=day.year, y=f"{day:%y}", b=f"{day:%b}")
