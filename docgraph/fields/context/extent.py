@@ -6,7 +6,7 @@ from docgraph.fields.context.clues import Clues
 from docgraph.fields.text import CJK, RAISED
 from docgraph.fields.values.amounts import EUROS_AND_CENTS, LONGEST_NUMBER, find_numbers
 from docgraph.fields.values.currencies import MASK
-from docgraph.fields.values.numerals import CHINESE_NUMERAL, digits_value
+from docgraph.fields.values.numerals import CHINESE_NUMERAL, CHINESE_OR_MORE, digits_value
 
 Stretch = tuple[int, int]  # offsets into a document's text
 
@@ -68,7 +68,7 @@ def _is_one_number(clues: Clues, number: Stretch, tagged: Stretch, spaces_group:
     gained = [clues.text[number[0] : tagged[0] + 1], clues.text[tagged[1] - 1 : number[1]]]
     if any("\n" in part for part in gained):
         # Chinese wraps anywhere, but a unit belongs to the digits before it.
-        wraps = regex.search(rf"\n(?:{CHINESE_NUMERAL})|[.,]\n\d|\d\n[.,]", printed)
+        wraps = regex.search(rf"\n{CHINESE_OR_MORE}?{CHINESE_NUMERAL}|[.,]\n\d|\d\n[.,]", printed)
         return bool(wraps and _HAS_CJK.search(text) and not regex.search(r"\d\n\d", printed))
     if _DIGIT_RUN.match(clues.simple, number[0]) and _cuts_a_date(clues, number):
         return False

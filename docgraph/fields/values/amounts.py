@@ -13,6 +13,7 @@ from docgraph.fields.values.numerals import (
     CARDINAL,
     CHINESE_DIGIT,
     CHINESE_NUMERAL,
+    CHINESE_OR_MORE,
     CHINESE_UNIT,
     DECIMAL_MARKS,
     DIGITS,
@@ -45,9 +46,11 @@ SCALE_WORDS = {
 SCALE_LETTERS = {"k": 3, "m": 6, "mm": 6}
 _SCALES = SCALE_WORDS | SCALE_LETTERS
 _SCALE = rf"(?: ?(?P<scale>{'|'.join(_SCALES)})\b(?:\.(?= ?{MASK}|$))?)?"
+_UNIT = rf"{CHINESE_OR_MORE}? ?{CHINESE_UNIT}"
 _CHINESE = (
-    rf"(?:(?:{DIGITS}|{SPACED_DIGITS}) ?{CHINESE_UNIT}|{CHINESE_NUMERAL})"
-    rf"(?: ?{CHINESE_NUMERAL}|点{CHINESE_DIGIT}|{DIGITS}(?= ?[{CHINESE_UNIT[1:-1]}{MASK}])){{0,40}}"
+    rf"(?:(?:{DIGITS}|{SPACED_DIGITS}){_UNIT}|{CHINESE_NUMERAL})"
+    rf"(?:{CHINESE_OR_MORE}? ?{CHINESE_NUMERAL}|点{CHINESE_DIGIT}"
+    rf"|{DIGITS}(?={_UNIT}| ?{MASK})){{0,40}}"
 )
 _CHINESE_CENTS = (
     rf"(?:{MASK}(?=.{{1,2}}[角分])零?(?:(?P<jiao>{CHINESE_DIGIT})角)?"
@@ -90,8 +93,8 @@ def _whole() -> regex.Pattern[str]:
 def _searches() -> list[regex.Pattern[str]]:
     return [
         regex.compile(rf"(?<!{CHINESE_NUMERAL}点?|\d[.,]?){_BODIES[0]}"),
-        regex.compile(rf"(?<!\d){_BODIES[1]}(?! ?{CHINESE_UNIT}(?![瓦米克吨]))(?![.,'’]?\d)"),
-        regex.compile(rf"(?<!\d[.,'’]?){_BODIES[2]}(?! ?{CHINESE_UNIT})(?![.,'’]?\d)"),
+        regex.compile(rf"(?<!\d){_BODIES[1]}(?!{_UNIT}(?![瓦米克吨]))(?![.,'’]?\d)"),
+        regex.compile(rf"(?<!\d[.,'’]?){_BODIES[2]}(?!{_UNIT})(?![.,'’]?\d)"),
         regex.compile(rf"\b{_BODIES[3]}"),
     ]
 

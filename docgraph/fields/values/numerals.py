@@ -37,6 +37,9 @@ _CHINESE_MYRIADS = {"万": 10**4, "萬": 10**4, "亿": 10**8, "億": 10**8}
 CHINESE_DIGIT = f"[{''.join(_CHINESE_DIGITS)}]"
 CHINESE_UNIT = f"[{''.join([*_CHINESE_UNITS, *_CHINESE_MYRIADS])}]"
 CHINESE_NUMERAL = f"[{CHINESE_DIGIT[1:-1]}{CHINESE_UNIT[1:-1]}]"
+# "And more", which may stand between a number and its unit: 5,000余万元 is over fifty million.
+CHINESE_OR_MORE = rf"(?: ?[余餘多](?= ?[{''.join(_CHINESE_MYRIADS)}]))"
+_OR_MORE = regex.compile(CHINESE_OR_MORE)
 _CHINESE_PIECE = regex.compile(
     rf"(?P<digits>{SPACED_DIGITS}|{DIGITS})|(?P<digit>{CHINESE_DIGIT})?点(?P<places>{CHINESE_DIGIT}+)|\S"
 )
@@ -105,7 +108,7 @@ def chinese_value(text: str, decimal_mark: DecimalMark = ".") -> Decimal | None:
     terms: list[tuple[Decimal, int]] = []
     pending: Decimal | None = None
     after_zero = False
-    for piece in _CHINESE_PIECE.finditer(text):
+    for piece in _CHINESE_PIECE.finditer(_OR_MORE.sub("", text)):
         if unit := _CHINESE_UNITS.get(piece[0]) or _CHINESE_MYRIADS.get(piece[0]):
             parts = [] if pending is None else [pending]
             while terms and terms[-1][1] < unit:
