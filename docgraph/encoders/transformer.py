@@ -57,7 +57,7 @@ class Transformer(TextEncoder):
         name: A model on huggingface.co, or a folder.
         frozen: Compute its output once and cache it, rather than tune it.
         window: Pieces read at a time. Longer documents are read in overlapping windows.
-        layers: Keep only this many of its lowest layers.
+        layers: Keep only this many of its lowest layers; 0 is its embeddings alone.
         attention_dropout: Drop attention weights in tuning. A CPU is slow to draw the masks.
         tune_vocabulary: Tune the pieces' own vectors too: most of a multilingual model's weights.
     """
@@ -130,7 +130,7 @@ class Transformer(TextEncoder):
         model.set_attn_implementation(
             model.get_correct_attn_implementation("eager" if plain else None)
         )
-        held = HELD_STATES // (model.config.num_hidden_layers * self.width)
+        held = HELD_STATES // (max(model.config.num_hidden_layers, 1) * self.width)
         summaries, kept = [], []
         for batch in batches(windows(len(ids), self.window - 2), max(held // self.window, 1)):
             inputs = [torch.stack([each[a:b] for a, b, *_ in batch]) for each in (ids, grid)]

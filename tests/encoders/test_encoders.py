@@ -40,6 +40,15 @@ def test_a_transformer_reads_past_its_window():
     assert not torch.allclose(one[-1], other[-1])
 
 
+def test_a_transformer_with_no_layers_gives_its_embeddings():
+    encoder = Transformer(layers=0)
+    one, other = (
+        encoder.encode(encoder.split(["a", last]), torch.zeros(2, 4)) for last in ("dam", "road")
+    )
+    assert torch.equal(one[1], other[1])
+    assert not torch.allclose(one[2], other[2])
+
+
 def test_a_chinese_character_is_one_piece_without_its_word_mark():
     encoder = Transformer("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2")
     pieces = encoder.split(["中", "标", "2018", "\u2581"])
