@@ -39,7 +39,7 @@ Convention = Literal[
 
 # A convention must mend this many training values, and this many for each that it spoils.
 LEAST_MENDED = 3
-_MENDED_PER_SPOILED = 3
+_MENDED_PER_SPOILED = 2
 
 
 def _rewrite(pattern: str, new: str | Callable[[regex.Match[str]], str]) -> Callable[[str], str]:

@@ -135,6 +135,12 @@ def test_a_slip_in_a_few_labels_is_no_convention(infer):
     assert infer(labels, pages).conventions == ()
 
 
+def test_a_convention_that_most_labels_follow_is_learned(infer):
+    pages = [f"Kiln {letter} 500 吨/日" for letter in "ABCDEFG"]
+    labels = [page.replace("/", "") for page in pages[:5]] + pages[5:]
+    assert infer(labels, pages).conventions == ("no slashes",)
+
+
 def test_the_tables_way_with_durations_is_learned(infer):
     field = infer(["12 months", "24 months", "36 months"], ["one year", "two years", "3 years"])
     assert field.read("five (5) years") == "60 months"
