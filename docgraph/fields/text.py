@@ -9,6 +9,8 @@ CJK = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}"
 # Characters of scripts that put no space between words, and their punctuation.
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\u3001-\u303f\u30fc\uff01-\uff60"
 RAISED = "[⁰¹²³⁴⁵⁶⁷⁸⁹]"
+# As they are in folded text.
+BRACKETS = {"(": ")", "[": "]", "“": "”", "《": "》", "【": "】", "「": "」"}
 
 _INVISIBLE = regex.compile(r"\u00ad\s*|[\u200b\u2060\ufeff]")
 _LIGATURE = regex.compile(r"[\ufb00-\ufb06]")

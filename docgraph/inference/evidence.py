@@ -5,6 +5,7 @@ from collections.abc import Set
 from typing import NamedTuple
 
 from docgraph.features.terms import hashed
+from docgraph.fields.text import BRACKETS
 from docgraph.fields.tokens import Span, Tokens
 from docgraph.inference.arithmetic import PRIOR_WEIGHTS
 from docgraph.inference.calibration import SOFT_LIMIT, Evidence, Regression, squash
@@ -71,9 +72,13 @@ def weigh(
     for each in (each for found in decoded.values() for each in found.candidates):
         key = each.read.key
         strongest[key] = max(each.odds, strongest.get(key, -math.inf))
+    on_paths = {
+        name: sum(each.on_path for each in found.candidates) for name, found in decoded.items()
+    }
+    log_listed = {name: math.log(max(count, 1)) for name, count in on_paths.items()}
     findings = {}
     for name, (candidates, rival, next_odds) in decoded.items():
-        path_values = sum(each.on_path for each in candidates)
+        listed_elsewhere = sum(log_listed.values()) - log_listed[name]
         weighed = []
         for rank, each in enumerate(candidates):
             evidence = {
@@ -85,17 +90,21 @@ def weigh(
                 "on_path": each.on_path,
                 # Whether the field has a better value, and if so, how many its tagged path holds.
                 "runner_up": rank > 0,
-                "log_path_values": (rank > 0) * math.log1p(path_values),
+                "log_path_values": (rank > 0) * math.log1p(on_paths[name]),
                 # Whether another field has a stronger claim to the same value.
                 "claimed": strongest[each.read.key] > each.odds,
                 f"field/{name}": 1.0,
                 "odds": squash(each.odds) / 2,
                 "next_odds": squash(max(next_odds, -SOFT_LIMIT)) / 2,
+                "open_bracket": _has_open_bracket(each.read.key),
                 **_shape_evidence(name, tokens, each.read.span),
                 **_known_evidence(name, tokens, each, known),
                 **ocr_evidence(name, tokens.confidences(each.read.span)),
                 **each.by_rules,
             }
+            if rank:
+                # A second amount is likelier a value in a document that names two projects.
+                evidence |= {f"runner_up/{name}": 1.0, "listed_elsewhere": listed_elsewhere / 2}
             if new_layout:
                 evidence |= {
                     "new_layout": 1.0,
@@ -108,6 +117,11 @@ def weigh(
             weighed.append(Weighed(each, evidence))
         findings[name] = Finding(weighed, rival, next_odds)
     return findings
+
+
+def _has_open_bracket(key: str) -> bool:
+    """A span's two ends are scored apart, so the network cannot tell."""
+    return any(key.count(opening) != key.count(closing) for opening, closing in BRACKETS.items())
 
 
 def _shape_evidence(field: str, tokens: Tokens, span: Span) -> Evidence:

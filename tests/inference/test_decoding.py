@@ -5,14 +5,14 @@ from docgraph.fields.schema import Field, Schema
 from docgraph.fields.tokens import Tokens
 from docgraph.inference import spans
 from docgraph.inference.decoding import decode
+from docgraph.inference.evidence import PRIOR_SELECTION, weigh
 from docgraph.inference.spans import windows
 from docgraph.nn.crf import FieldCrfs, span_tags
 from tests.drawing import page_of_lines, reading_of
 
 
-def values(text, scored, crf=True, **field):
+def decoded(tokens, scored, crf=True, **field):
     """Decode one field, whose spans (start, stop) have the given scores."""
-    tokens = Tokens(reading_of(page_of_lines(text)).document)
     emissions = torch.full((1, 1, len(tokens), 5), -30.0)
     emissions[..., 0] = 0
     for (start, stop), score in scored.items():
@@ -20,8 +20,15 @@ def values(text, scored, crf=True, **field):
     schema = Schema(fields=[Field(name="field", **field)])
     chains = FieldCrfs(1).as_arrays() if crf else []
     scores = ((emissions[0, :, slice(*each.seen)].numpy(), each) for each in windows(len(tokens)))
-    decoded = decode(scores, tokens, schema, chains)
-    return [candidate.read.text for candidate in decoded["field"].candidates]
+    return decode(scores, tokens, schema, chains)["field"]
+
+
+def tokens_of(text):
+    return Tokens(reading_of(page_of_lines(text)).document)
+
+
+def values(text, scored, crf=True, **field):
+    return [each.read.text for each in decoded(tokens_of(text), scored, crf, **field).candidates]
 
 
 def test_a_single_field_pools_the_evidence_of_repeats():
@@ -51,3 +58,23 @@ def test_a_value_across_the_edge_of_a_window_is_given_whole_and_once(monkeypatch
     text, scored = "a b c d e f g h i j k", {(2, 6): 8.0, (7, 9): 5.0, (10, 11): 6.0}
     assert values(text, scored, crf, repeats=True) == ["c d e f", "k", "h i"]
     assert values(text, scored, crf) == ["c d e f"]
+
+
+def test_a_judge_can_learn_that_second_values_come_in_several_fields_at_once():
+    tokens = tokens_of("Dam 10 Road 20")
+    amounts = decoded(tokens, {(1, 2): 3.0, (3, 4): 2.0}, repeats=True)
+
+    def of_second_amount(projects):
+        fields = {"project": decoded(tokens, projects, repeats=True), "amount": amounts}
+        return weigh(fields, tokens, set())["amount"].candidates[1].evidence
+
+    one, two = of_second_amount({(0, 1): 3.0}), of_second_amount({(0, 1): 3.0, (2, 3): 3.0})
+    selection = PRIOR_SELECTION.fitted([one, two] * 100, [False, True] * 100)
+    assert selection.confidence(one) < 0.3 < 0.7 < selection.confidence(two)
+
+
+@pytest.mark.parametrize(("stop", "is_open"), [(1, False), (3, True), (4, False)])
+def test_a_value_that_ends_inside_brackets_shows_it(stop, is_open):
+    tokens = tokens_of("Dam （north）")
+    found = weigh({"project": decoded(tokens, {(0, stop): 3.0})}, tokens, set())
+    assert found["project"].candidates[0].evidence["open_bracket"] == is_open

@@ -12,7 +12,7 @@ from docgraph.fields.context.clues import clues_of
 from docgraph.fields.context.extent import whole_digits
 from docgraph.fields.in_context import stretch_of
 from docgraph.fields.schema import Field
-from docgraph.fields.text import CJK, fold, skeleton, tidy
+from docgraph.fields.text import BRACKETS, CJK, fold, skeleton, tidy
 from docgraph.fields.tokens import Span, Tokens
 
 LEAST_LIKENESS = 0.8
@@ -20,7 +20,6 @@ LEAST_LIKENESS = 0.8
 SHORTEST_NEAR = 7
 # Up to this length, another digit makes another value: "Lot 12" is no misreading of "Lot 13".
 _LONGEST_IDENTIFIER = 20
-_BRACKETS = {"(": ")", "[": "]", "“": "”", "《": "》", "【": "】", "「": "」"}
 
 
 def align(field: Field, value: str, tokens: Tokens, near: bool = True) -> list[Span]:
@@ -112,7 +111,7 @@ def _with_punctuation(span: Span, label: str, tokens: Tokens) -> Span:
     for mark in trailing:
         stop += stop < len(tokens) and fold(tokens.words[stop]) == mark
     inside = fold(tokens.printed(Span(start, stop)))
-    for opening, closing in _BRACKETS.items():
+    for opening, closing in BRACKETS.items():
         unclosed = inside.count(opening) - inside.count(closing)
         if unclosed > label.count(opening) - label.count(closing):
             stop += stop < len(tokens) and fold(tokens.words[stop]) == closing
