@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import repeat
 from typing import Any
 
@@ -94,8 +93,6 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
                 data.reader = source.reader
         if (setting := differing(self.settings, source.network.settings)) is None:
             data.start = start
-            rate = self.schedule.learning_rate * self.schedule.tuning_share
-            self.schedule = replace(self.schedule, learning_rate=rate)
         elif self.init_from == BASE:
             log.info("Training from nothing: the base has another model.network.%s.", setting)
         else:
@@ -109,6 +106,8 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
         loss = started(data, self.settings, data.whole + data.known)
         self.adopt(loss.model)
         self._loss, self.start_weights = loss, loss.start
+        if data.start:
+            self.schedule = self.schedule.from_a_start(sum(item.size for item in data.whole))
 
     def prepare_test(self, data: ExtractionData, run: RunFolder) -> None:
         names = [field.name for field in self.model.schema.fields]

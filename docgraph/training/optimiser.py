@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import torch
 from torch import Tensor, nn
@@ -14,6 +15,9 @@ from docgraph.nn.transfer import is_head
 
 # In fewer steps, the pull is no harder a step, and a field's own weights move faster to get there.
 _SHORT, _MOST_HASTE = 100, 4
+_FEW_TOKENS = 220_000
+# A user's own words have nothing to go back to, and tables differ too much from the base's.
+_FREE = ".grams.", "pretrained.", ".linker.", ".state.", ".column_graph.", ".word_place."
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,7 @@ class Schedule:
         tuning_share: The share of that rate for an extractor that starts from a trained one.
         pull: How hard its weights are pulled back to that one's, over the whole fit; 0 is not at
             all. What the labels don't keep asking for is undone, which helps on new layouts.
+            Past 220,000 labelled tokens it fades, and the learning rate rises to its whole.
         pretrained_learning_rate: The peak rate for a tuned text encoder.
         weight_decay: AdamW's decay, on matrices only.
         decay: Warm the rate up, then lower it towards the last epoch. Otherwise it is constant.
@@ -56,6 +61,12 @@ class Schedule:
                 "and validation_passes of 0 or more; averaging from 0 to below 1; and patience of "
                 "1 or more."
             )
+
+    def from_a_start(self, tokens: int) -> Self:
+        """For trained weights. Much labelled text outweighs them, and then they are let go."""
+        hold = min(_FEW_TOKENS / max(tokens, 1), 1) ** 3 if self.pull else 1
+        share = self.tuning_share + max(1 - self.tuning_share, 0) * (1 - hold)
+        return replace(self, learning_rate=share * self.learning_rate, pull=hold * self.pull)
 
 
 def make_optimiser(
@@ -90,8 +101,7 @@ def make_optimiser(
         pairs = [
             (own, first.to(own.device))
             for (name, own), first in zip(network.named_parameters(), start, strict=True)
-            # A user's own fields and words have nothing to go back to.
-            if not (is_head(name) or ".grams." in name or "pretrained." in name)
+            if not (is_head(name) or any(part in name for part in _FREE))
         ]
 
         @torch.no_grad()
