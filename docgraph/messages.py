@@ -3,6 +3,8 @@
 import logging
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 # What could move the cursor, restyle a terminal or reorder its text.
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -23,3 +25,23 @@ def show_log() -> None:
     log = logging.getLogger("docgraph")
     log.handlers, log.propagate = [_PlainLines()], False
     log.setLevel(logging.INFO)
+
+
+@contextmanager
+def each_warning_once() -> Iterator[None]:
+    """For a command that reads the same files again and again."""
+    said: set[str] = set()
+
+    def is_new(record: logging.LogRecord) -> bool:
+        known = record.levelno == logging.WARNING and record.getMessage() in said
+        said.add(record.getMessage())
+        return not known
+
+    handlers = list(logging.getLogger("docgraph").handlers)
+    for handler in handlers:
+        handler.addFilter(is_new)
+    try:
+        yield
+    finally:
+        for handler in handlers:
+            handler.removeFilter(is_new)

@@ -114,6 +114,7 @@ def test_it_reads_and_serves(light, extraction_run, contracts):
         "test run",
         "check",
         "prepare",
+        "label .",
         "ablate -c ablations/kie.yaml",
         "sample pages out",
     ],

@@ -23,6 +23,7 @@ COMMANDS = {
     "read": ("read", "Print the text that is read from files, with no model"),
     "check": ("check", "Say what is wrong with a data set, before training"),
     "report": ("report", "Show predictions on their pages, to review and correct"),
+    "label": ("label", "Label documents in the browser, while a model learns from them"),
     "serve": ("serve", "Serve a model over HTTP"),
     "ablate": ("ablate", "Run a sweep of variants, and make its table"),
     "prepare": ("prepare", "Read and cache a data set ahead of fit"),
@@ -30,7 +31,7 @@ COMMANDS = {
     "cache": ("cache", "Show or clear the cache"),
 }
 # A worker starts at once for these, and imports while this process does.
-_READING = ("predict", "read", "report", "serve")
+_READING = ("predict", "read", "report", "serve", "label")
 
 log = logging.getLogger("docgraph")
 

@@ -2,13 +2,13 @@
 
 import logging
 import signal
-import socket
 import sys
 from collections.abc import Sequence
 
 from docgraph.cli.options import add_model_options, add_split_options, load_predictor, parser_for
 from docgraph.errors import ConfigError
 from docgraph.service.gate import is_loopback
+from docgraph.service.listening import listen
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +46,7 @@ def run(command: str, arguments: Sequence[str]) -> int:
         raise ConfigError(f"--upload_seconds must be over 0, not {options.upload_seconds:g}.")
 
     with (
-        _listen(options.host, options.port) as listener,
+        listen(options.host, options.port, "--host or --port") as listener,
         load_predictor(options, cache=False) as predictor,
     ):
         # Imported here, so that a wrong call is refused without waiting for them.
@@ -66,13 +66,3 @@ def run(command: str, arguments: Sequence[str]) -> int:
         print(f"Serving on http://{host}:{port}", flush=True)
         server.run([listener])
     return 0
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family)
-    except (OSError, OverflowError) as error:
-        raise ConfigError(
-            f"Cannot listen on {host}, port {port}: {error}. Choose another --host or --port."
-        ) from None

@@ -93,7 +93,7 @@ def _read_table(path: Path, findings: Findings) -> list[Example]:
     examples = []
     before = len(findings.unlabelled)
     for example in join_rows([table], find_documents([path.parent], plain_text=True), findings):
-        labels = example.values[column]
+        labels = example.values.get(column, ())
         if len(set(map(fold, labels))) > 1:
             raise DataError(
                 f"{path.parent / example.origin}: {example.source.path.name} has the classes "

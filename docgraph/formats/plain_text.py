@@ -4,11 +4,15 @@ import itertools
 import math
 import re
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from docgraph.document import Box, Page, Region, Segment
 from docgraph.errors import DocumentError
 from docgraph.formats.limits import Limits
 from docgraph.formats.segments import segment_from_text
+
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
 
 _LETTER_PAGE = 612.0, 792.0
 _COLUMNS, _ROWS = 80, 60
@@ -20,11 +24,15 @@ INVISIBLE = re.compile(
 
 def read_text(path: Path) -> str:
     """The text of a table, a text file or a words file, with its line ends as they are."""
+    return str(decoded(path.read_bytes(), path.name))
+
+
+def decoded(data: bytes, name: str) -> "CharsetMatch":
     # Imported here, since most runs read no such file.
     import charset_normalizer
 
     readings = charset_normalizer.from_bytes(
-        path.read_bytes(),
+        data,
         # Given every encoding to choose from, it gets short texts wrong.
         cp_isolation=["utf_8", "utf_16", "cp1252", "gb18030"],
         steps=64,
@@ -34,10 +42,10 @@ def read_text(path: Path) -> str:
     )
     if not readings:
         raise DocumentError(
-            f"{path.name} is not text in UTF-8, UTF-16, Windows-1252 or GBK. Save it as UTF-8."
+            f"{name} is not text in UTF-8, UTF-16, Windows-1252 or GBK. Save it as UTF-8."
         )
     # What is valid UTF-8 is meant so, though the library ranks â‚¬86.40 above €86.40.
-    return str(min(readings, key=lambda reading: reading.encoding != "utf_8"))
+    return min(readings, key=lambda reading: reading.encoding != "utf_8")
 
 
 def read_plain_text(path: Path, limits: Limits) -> list[Page]:

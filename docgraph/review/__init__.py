@@ -1,1 +1,1 @@
-"""The report, to review and correct predictions in a browser."""
+"""The page that shows documents to review and correct: as a report, and for `label`."""

@@ -46,7 +46,7 @@ def render(
         "default-src 'none'",
         f"style-src {_hash(style)}",
         f"script-src {_hash(script)}",
-        "img-src data:",
+        "img-src data:" + " 'self'" * calls_server,
         "base-uri 'none'",
         "form-action 'none'",
         "require-trusted-types-for 'script'",

@@ -29,7 +29,7 @@ _LEAST_PICTURES = 2
 _SCRIPTS = (
     *("notation", "guard", "rows", "cuts", "state", "remarks", "storage", "dialog", "labels"),
     *("csv", "jsonl", "loading", "pages", "selection", "giving", "editor", "panel", "classes"),
-    *("grid", "list", "matrix", "keys", "view", "main"),
+    *("grid", "list", "matrix", "standalone", "keys", "view", "main"),
 )
 
 
@@ -97,6 +97,7 @@ def write_report(
         **schema.model_dump(include={"fields", "groups"}),
         "classes": classes,
         "cuts": cuts,
+        "labelling": False,
         "rules": RULES,
         "global_node": getattr(features, "global_node", False),
     }

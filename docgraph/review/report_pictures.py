@@ -3,6 +3,7 @@
 import base64
 import io
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -18,8 +19,23 @@ _WEBP_SIDE = 16_383
 _GREYS = [round(level / 51) * 51 for level in range(256)]
 
 
+class _Webp(Look):
+    def side_for(self, page: Page) -> int:
+        stretch = max(page.height / page.width / _USUAL_SHAPE, 1) ** 0.5
+        return min(round(self.longest_side * stretch), _WEBP_SIDE)
+
+    def take(self, image: Image.Image, page: Page) -> Any:
+        data = io.BytesIO()
+        if page.origin == "text layer" and _is_print(image):
+            # Six greys keep type sharp, in half the bytes that lossy compression takes.
+            image.convert("L").point(_GREYS).save(data, "WEBP", lossless=True, method=1, quality=20)
+        else:
+            image.save(data, "WEBP", quality=45, method=2)
+        return data.getvalue()
+
+
 @dataclass(frozen=True)
-class Picture(Look):
+class Picture(_Webp):
     """A document's `first` pages, or all, each as a data URL."""
 
     first: int | None
@@ -27,18 +43,18 @@ class Picture(Look):
     def wants(self, index: int) -> bool:
         return self.first is None or index < self.first
 
-    def side_for(self, page: Page) -> int:
-        stretch = max(page.height / page.width / _USUAL_SHAPE, 1) ** 0.5
-        return min(round(self.longest_side * stretch), _WEBP_SIDE)
-
     def take(self, image: Image.Image, page: Page) -> str:
-        data = io.BytesIO()
-        if page.origin == "text layer" and _is_print(image):
-            # Six greys keep type sharp, in half the bytes that lossy compression takes.
-            image.convert("L").point(_GREYS).save(data, "WEBP", lossless=True, method=1, quality=20)
-        else:
-            image.save(data, "WEBP", quality=45, method=2)
-        return f"data:image/webp;base64,{base64.b64encode(data.getvalue()).decode()}"
+        return f"data:image/webp;base64,{base64.b64encode(super().take(image, page)).decode()}"
+
+
+@dataclass(frozen=True)
+class OnePicture(_Webp):
+    """One page, as the bytes of a WebP file."""
+
+    index: int
+
+    def wants(self, index: int) -> bool:
+        return index == self.index
 
 
 def _is_print(image: Image.Image) -> bool:

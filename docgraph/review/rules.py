@@ -18,7 +18,11 @@ def _amount_words() -> str:
     return " ".join(sorted(set(words)))
 
 
+# A slip, which settling would hide: 2o18-03-04 holds 18-03-04. `fit` takes 12o00 for 12000.
+LETTER_FOR_DIGIT = r"\d[a-su-z]\d|(?<!\p{L})(?:(?<=\d[.,/-]?)[oil]+|[oil]+(?=[.,/-]?\d))(?!\p{L})"
+
 RULES = {
+    "letter_for_digit": LETTER_FOR_DIGIT,
     "formula_start": FORMULA_START,
     "spreadsheet_error": SPREADSHEET_ERROR.pattern,
     "years": [YEARS.start, YEARS.stop],

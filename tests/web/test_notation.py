@@ -15,7 +15,7 @@ from docgraph.review.rules import RULES
 
 def source_of(*names):
     scripts = files("docgraph.review") / "static/report"
-    return "".join((scripts / name).read_text("utf-8") for name in names)
+    return "".join((scripts / name).read_text("utf-8") for name in ("../dom.js", *names))
 
 
 def through_the_table(page, folder, field, cells, predicted=False):

@@ -24,7 +24,7 @@ SEPARATORS = ",;\t|"
 def read_csv(path: Path) -> Iterator[Record]:
     text = read_text(path)
     lines = io.StringIO(text)
-    first, separator = _find_header(path, lines)
+    first, separator = find_header(path, lines)
     rows: list[tuple[int, list[str]]] = []
     number = first - 1
     try:
@@ -45,7 +45,7 @@ def read_csv(path: Path) -> Iterator[Record]:
     return grid_records(path, rows)
 
 
-def _find_header(path: Path, lines: io.StringIO) -> tuple[int, str]:
+def find_header(path: Path, lines: io.StringIO) -> tuple[int, str]:
     """The header's row number and separator. `lines` is left at its start."""
     alone = None
     for number in range(1, HEADER_WITHIN + 1):

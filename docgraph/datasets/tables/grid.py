@@ -18,6 +18,13 @@ def column_key(name: str) -> str:
     return re.sub(r"[\s_-]+", "_", tidy(name).casefold())
 
 
+def place_among(name: str, names: Sequence[str]) -> int:
+    """The index of a column, however it is spelled. `file` is any of that column's names."""
+    keys = list(map(column_key, names))
+    wanted = FILE_COLUMNS if name == FILE_COLUMNS[0] else [column_key(name)]
+    return next(at for at, key in enumerate(keys) if key in wanted)
+
+
 def is_header(cells: Sequence[str]) -> bool:
     keys = [column_key(cell) for cell in cells if cell.strip()]
     return len(keys) > 1 and any(key in FILE_COLUMNS for key in keys)

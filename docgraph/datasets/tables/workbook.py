@@ -61,7 +61,7 @@ def read_workbook(
     check_file(path)
     try:
         with open_sheets(path) as sheets:
-            found, read = _find_sheets(path, sheets, groups), []
+            found, read = find_sheets(path, sheets, groups), []
             for sheet, header in found:
                 name = sheet.name if found[1:] else ""
                 place, merges = place_of(path, name), sheet.merges()
@@ -99,7 +99,7 @@ def no_result(path: Path, cell: str) -> DataError:
     )
 
 
-def _find_sheets(
+def find_sheets(
     path: Path, sheets: list[Sheet], groups: Collection[str]
 ) -> list[tuple[Sheet, int]]:
     headed = [(sheet, header) for sheet in sheets if (header := _header_row(sheet))]

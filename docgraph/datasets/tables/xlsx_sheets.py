@@ -21,7 +21,7 @@ from docgraph.datasets.tables.workbook import Cell, Merge, Sheet, check_archive,
 # Chinese, Japanese and Korean Excel has built-in formats that openpyxl takes for plain numbers.
 _EAST_ASIAN_DATES = frozenset([*range(27, 37), *range(50, 59)])
 # How the file holds a carriage return and its kind. openpyxl leaves them in the text.
-_CONTROL = re.compile(r"_x(00[01][0-9A-F])_")
+_CONTROL = re.compile(r"_x(00[01][0-9A-F]|005F)_")
 
 
 @contextmanager

@@ -22,7 +22,9 @@ const html = (tag, attributes = {}, ...children) =>
 const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-// Rounded down, so that nothing doubtful shows as 100%.
-const percent = (share) => `${Math.floor(share * 100 + 1e-9)}%`;
+const tidy = (text) => text.normalize("NFC").replace(/\s+/g, " ").trim();
+
+// Rounded down, so that nothing doubtful shows as 100%. What a person gave has no chance to show.
+const percent = (share) => (share == null ? "" : `${Math.floor(share * 100 + 1e-9)}%`);
 
 const pagesNamed = ([first, last]) => (first === last ? `page ${first}` : `pages ${first}–${last}`);

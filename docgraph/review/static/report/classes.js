@@ -11,20 +11,21 @@ const chooseClass = (index) => panel.querySelector(`[data-class="${index}"]`)?.c
 function classChooser(doc) {
   const { record } = doc;
   const offered = allClasses(doc);
-  const scoreOf = (name) => (classes.includes(name) ? record.scores[name] : -1);
+  const scoreOf = (name) => (Object.hasOwn(record.scores, name) ? record.scores[name] : -1);
   const other = html("input", { type: "text", id: "other-class", placeholder: "Type a class", "aria-label": "Another class" });
-  other.value = offered.includes(doc.label) ? "" : doc.label;
+  other.value = offered.includes(doc.label) ? "" : (doc.label ?? "");
   other.addEventListener("focus", () => other.select());
   other.addEventListener("input", () => setLabel(doc, knownClass(doc, tidy(other.value)) || firstLabel(record)));
   const choices = [...offered].sort((one, another) => scoreOf(another) - scoreOf(one)).map((name) => {
-    const change = () => {
+    // Not a change: choosing the class that is suggested says something too.
+    const click = () => {
       other.value = "";
       setLabel(doc, name);
     };
     const [index, score] = [offered.indexOf(name), scoreOf(name)];
-    const notes = [name === record.label && "predicted", name === record.folder && "its folder", score < 0 && "new"];
+    const notes = [name === record.label && "predicted", name === record.folder && "its folder", !classes.includes(name) && "new"];
     return html("label", { class: "choice", style: { "--share": percent(Math.max(score, 0)) } },
-      html("input", { type: "radio", name: "class", value: name, "data-class": index, checked: name === doc.label, change }),
+      html("input", { type: "radio", name: "class", value: name, "data-class": index, checked: name === doc.label, click }),
       html("kbd", {}, String(index + 1)),
       html("strong", {}, name),
       html("span", { class: "muted space" }, notes.filter(Boolean).join(", ")),

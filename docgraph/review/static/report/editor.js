@@ -9,7 +9,7 @@ const isAltered = (item, column) =>
 function remarkOn({ item, column }) {
   const field = columns[column];
   if (!item.found || isAltered(item, column)) return item.text && typeRemark(field, item.text);
-  return item.found.value === null ? `${item.text} is not readable as ${field.type}.` : "";
+  return item.found.value === null ? `${item.text} is not readable as ${field.type}.` : (item.found.remark ?? "");
 }
 
 // `chosen` says that the user went there, so that words from the page are meant for it.
@@ -26,7 +26,11 @@ function editorOf(spot, attributes, edited) {
   // The style sheet sizes the box by an unseen copy of its text.
   const box = html("div", { class: "editor", "data-text": item.text }, input);
   let inOtherWindow = false;
-  Object.assign(input, { spot, value: item.text });
+  // Show how a date or a number was understood.
+  const showSettled = () => {
+    if (document.activeElement !== input && input.value !== item.text) input.value = box.dataset.text = item.text;
+  };
+  Object.assign(input, { spot, value: item.text, showSettled, edited });
   input.classList.toggle("target", session.target?.item === item);
   return fill(box, {
     input() {
@@ -45,8 +49,7 @@ function editorOf(spot, attributes, edited) {
     },
     focusout() {
       inOtherWindow = document.activeElement === input;
-      // Show how a date or a number was understood.
-      if (!inOtherWindow && input.value !== item.text) input.value = box.dataset.text = item.text;
+      showSettled();
     },
   }, []);
 }

@@ -72,6 +72,7 @@ function giveToField(column, replaced) {
   if (replaced) setValues(column, session.current.values[column].map((each) => (each === replaced ? item : each)), item);
   else addValue(column, item);
   aimAt({ item, column }, false);
+  afterGiving();
 }
 
 function giveToCell(group, chosen, column) {
@@ -85,4 +86,5 @@ function giveToCell(group, chosen, column) {
   dropPicked();
   rowsChanged(group, row, cell);
   aimAt(cellSpot(group, row, cell), false);
+  afterGiving();
 }

@@ -35,13 +35,13 @@ const KEYS = {
   r: () => nextToReview(groups),
   w: pickByKeyboard,
   g: () => byId("graph").click(),
-  d: download,
   c: () => about.cuts && toggleCut(pageInSight(viewer.clientHeight / 2) + 1),
   "+": repeating(() => zoomBy(1.25)),
   "=": repeating(() => zoomBy(1.25)),
   "-": repeating(() => zoomBy(0.8)),
   "/": () => byId("search").select(),
   "?": () => byId("help").showModal(),
+  ...OWN_KEYS,
 };
 const DOWNWARDS = { ArrowDown: 1, ArrowUp: -1 };
 
@@ -61,7 +61,8 @@ function actionFor(event) {
   if (event.ctrlKey || event.metaKey) return key === "Enter" && KEYS.a;
   if (key === "Escape") return leave;
   if (target.matches("textarea, [type=text], [type=search]")) return actionInInput(event);
-  if (event.altKey) return null;
+  const hasValues = session.current && !session.current.waiting && !session.current.record.error;
+  if (event.altKey || (!hasValues && /^[1-9erw]$/i.test(key))) return null;
   if (byId("list").contains(target) && DOWNWARDS[key]) return repeating(() => step(DOWNWARDS[key]));
   if (picked && target === viewer) {
     if (key.startsWith("Arrow")) return repeating(() => movePicked(key, event.shiftKey));

@@ -4,13 +4,15 @@ const reasonCodes = (doc) => [...new Set(doc.record.reasons.map((reason) => reas
 
 const FILTERS = {
   "All": () => true,
-  "To review": (doc) => doc.record.review && !doc.checked,
+  ...(about.labelling
+    ? { "Begun": (doc) => doc.begun && !doc.checked }
+    : { "To review": (doc) => doc.record.review && !doc.checked }),
   ...Object.fromEntries([...new Set(readable.flatMap(reasonCodes))].sort().map((code) =>
     [`To review: ${code}`, (doc) => !doc.checked && reasonCodes(doc).includes(code)])),
   "Not checked": (doc) => !doc.checked && !doc.record.error,
   "Checked": (doc) => doc.checked,
-  "Corrected": (doc) => doc.corrected,
-  ...(sorting && { "Predicted wrongly": (doc) => (trueLabel(doc) ?? doc.record.label) !== doc.record.label }),
+  ...(!about.labelling && { "Corrected": (doc) => doc.corrected }),
+  ...(sorting && !about.labelling && { "Predicted wrongly": (doc) => (trueLabel(doc) ?? doc.record.label) !== doc.record.label }),
   "Unreadable": (doc) => doc.record.error,
 };
 
@@ -27,17 +29,12 @@ function showRow(doc) {
   const { file, error } = doc.record;
   const cut = file.lastIndexOf("/") + 1;
   const folder = file.slice(0, cut).split("/").at(-2);
-  const disputed = sorting && doc.label !== doc.record.label;
-  const detail = error ? "unreadable" : !sorting ? folder : disputed ? `${doc.label}, predicted ${doc.record.label}` : doc.label;
-  // The score of the class that is shown, which need not be the predicted one.
-  const confidence = sorting && !error ? (classes.includes(doc.label) ? doc.record.scores[doc.label] : 0) : doc.confidence;
-  const doubts = error || doc.checked ? "" : reasonCodes(doc).join(", ");
-  const notes = [doubts, detail, doc.corrected && "corrected", doc.checked && "checked"].filter(Boolean);
+  const { notes, confidence } = listingOf(doc, folder);
   const kind = error ? "error" : doc.checked ? "done" : doc.record.review ? "doubt" : "";
   doc.row.replaceChildren(
     html("span", { class: "file" }, file.slice(cut).split(/(?<=_)/).map((piece) => [piece, html("wbr")])),
     html("span", { class: `verdict ${kind}` }, error ? "!" : doc.checked ? "✓" : confidence <= 1 && percent(confidence)),
-    html("small", { class: "muted" }, notes.join(" · ")),
+    html("small", { class: "muted" }, notes.filter(Boolean).join(" · ")),
   );
 }
 
@@ -51,7 +48,7 @@ function applyFilter() {
   for (const doc of ranked) doc.row.hidden = !(passes(doc) && mentions(doc));
   const first = ranked.find((doc) => !doc.row.hidden);
   byId("no-match").hidden = Boolean(first);
-  if (first && session.current.row.hidden) openDocument(first);
+  if (first && session.current?.row.hidden) openDocument(first);
 }
 
 function step(by) {
@@ -62,7 +59,7 @@ function step(by) {
 }
 
 function showStatus(news, warning = false) {
-  const count = (name) => documents.filter(FILTERS[name]).length;
+  const count = (name) => (name in FILTERS ? documents.filter(FILTERS[name]).length : 0);
   for (const option of byId("filter").options) {
     if (option.value in FILTERS) option.textContent = `${option.value} (${count(option.value)})`;
   }
@@ -72,6 +69,6 @@ function showStatus(news, warning = false) {
     count("Corrected") && `${count("Corrected")} corrected`,
     count("Unreadable") && `${count("Unreadable")} unreadable`,
   ].filter(Boolean).join(" · ");
-  const last = news ?? (session.unsaved && "not downloaded yet");
+  const last = news ?? (session.unsaved && NOT_SAVED);
   byId("status").replaceChildren(counts, ...(last ? [" · ", html("span", { class: warning && "warning" }, last)] : []));
 }

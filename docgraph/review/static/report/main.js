@@ -1,4 +1,5 @@
-// Opening a document, the buttons, and the start.
+// Opening a document, and the buttons. A report's own part is in standalone.js, and that of
+// `docgraph label` in label/start.js.
 
 function openDocument(doc) {
   const inList = byId("list").contains(document.activeElement);
@@ -10,7 +11,11 @@ function openDocument(doc) {
   fill(doc.row, { "aria-current": "true", tabindex: 0 }, []).scrollIntoView({ block: "nearest" });
   if (inList) doc.row.focus();
   byId("name").textContent = doc.record.file;
-  Object.assign(byId("checked"), { checked: doc.checked, disabled: Boolean(doc.record.error) });
+  bringUp(doc);
+}
+
+function showDocument(doc) {
+  Object.assign(byId("checked"), { checked: doc.checked, disabled: Boolean(doc.record.error || doc.waiting) });
   showPages(doc);
   dropPicked();
   showPanel(doc);
@@ -42,36 +47,12 @@ function showAgain(docs) {
   dropPicked();
 }
 
-async function offerToForget() {
-  const question = "This browser keeps your corrections and the values that you checked, where " +
-    "other local pages may be able to read them. Download the labels first: forgetting cannot be undone.";
-  const answer = await ask(question, ["Forget these documents", "Forget every report"]).catch(() => null);
-  if (answer !== null) forget(answer === 1);
-}
-
-function loadChosen({ target }) {
-  const files = [...target.files];
-  target.value = ""; // so that the same file can be chosen again
-  if (files.length) loadTables(files);
-}
-
-function setChecked(checked) {
-  if (session.current.record.error) return;
-  session.current.checked = checked;
-  changed(session.current);
-}
-
-function accept() {
-  setChecked(true);
-  if (!step(1)) showStatus("that was the last in the list");
-}
-
 function showGraph() {
   byId("legend").hidden = !byId("graph").checked;
   redrawMarks();
 }
 
-// A private window drops its storage when it closes, and a page cannot tell that it is in one.
+// In a report too: a private window drops its storage when it closes, and a page cannot tell.
 addEventListener("beforeunload", (event) => {
   if (session.unsaved) event.preventDefault();
 });
@@ -80,17 +61,13 @@ for (const [id, kind, action] of [
   // The second half of a double click would accept a document that nobody has seen.
   ["accept", "click", ({ detail }) => detail < 2 && accept()],
   ["checked", "change", () => setChecked(byId("checked").checked)],
-  ["download", "click", download],
   ["filter", "change", applyFilter],
-  ["forget", "click", offerToForget],
   ["graph", "change", showGraph],
-  ["load", "click", () => byId("table").click()],
   ["search", "input", applyFilter],
   ["show-help", "click", KEYS["?"]],
-  ["show-matrix", "click", showMatrix],
-  ["table", "change", loadChosen],
   ["zoom-in", "click", KEYS["+"]],
   ["zoom-out", "click", KEYS["-"]],
+  ...OWN_BUTTONS,
 ]) {
   byId(id)?.addEventListener(kind, action);
 }
@@ -102,10 +79,7 @@ byId("legend").textContent = !columns.length
   ? "Each region is a node. A node in the corner stands for the whole page."
   : "Each run of text is a node, which hears its own line and the line before." +
     (about.global_node ? " The global node, joined to all, is not drawn." : "");
-readable.forEach(restore);
-watchStorage();
-buildList();
-restoreView();
+start();
 showStatus();
 showGraph();
 viewer.focus();

@@ -1,12 +1,12 @@
 // The confusion matrix, of the documents whose class is known by their folder or by the user.
 
-let matrixFilter = null; // the cell that was chosen: { name, files }
-const inMatrixCell = (doc) => matrixFilter.files.includes(doc.record.file);
+// `session.matrixCell` is the cell that was chosen: { name, files }
+const inMatrixCell = (doc) => session.matrixCell.files.includes(doc.record.file);
 
 function showMatrixCell(cell) {
   byId("cell-filter")?.remove();
   byId("filter").append(html("option", { id: "cell-filter", value: "cell" }, cell.name));
-  [matrixFilter, byId("filter").value, byId("search").value] = [cell, "cell", ""];
+  [session.matrixCell, byId("filter").value, byId("search").value] = [cell, "cell", ""];
   applyFilter();
 }
 

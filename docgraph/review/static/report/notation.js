@@ -6,10 +6,7 @@
 const NUMERIC_DATE =
   /(?<![\d./:-])(?:(\d\d?) ?[-/.] ?(\d\d?) ?[-/.] ?(\d{4}|\d\d)|(\d\d?) (\d\d?) (\d{4}))(?!\d)|(?<!\d)(\d\d)(\d\d)(\d{4})(?!\d)/;
 const TWO_WAY_NUMBER = /(?<![\d.,'’]|\d )([1-9]\d*) ?([.,]) ?(\d{3,})(?![.,'’]?\d)/;
-// A slip, which settling would hide: 2o18-03-04 holds 18-03-04. `fit` takes 12o00 for 12000.
-const LETTER_FOR_DIGIT = /\d[a-su-z]\d|(?<!\p{L})(?:(?<=\d[.,/-]?)[oil]+|[oil]+(?=[.,/-]?\d))(?!\p{L})/iu;
-
-const tidy = (text) => text.normalize("NFC").replace(/\s+/g, " ").trim();
+const hasLetterForDigit = (text) => new RegExp(rules.letter_for_digit, "iu").test(text);
 
 function isoDate(year, month, day) {
   const { first_two_digit_year: pivot, years: [earliest, end] } = rules;
@@ -47,7 +44,7 @@ function settleNumber(text, decimalMark) {
 // A text that was typed, or taken from the page.
 function settle(field, typed) {
   const text = tidy(typed);
-  if (field.type === "text" || LETTER_FOR_DIGIT.test(text)) return text;
+  if (field.type === "text" || hasLetterForDigit(text)) return text;
   if (field.type === "date") return settleDate(text, field.date_order);
   return settleNumber(text, field.decimal_mark);
 }

@@ -18,7 +18,6 @@ const nearScreen = new IntersectionObserver(
 );
 
 const sheetAt = (index) => byId("pages").children[index];
-const pageAt = (index) => JSON.parse(byId(`page-${session.current.number}-${index}`).textContent);
 
 // The index of the first that shows more than so many pixels.
 function pageInSight(least = 60) {
@@ -126,7 +125,7 @@ function valueMarks(index) {
 }
 
 function regionMarks(page) {
-  return page.nodes.filter((node) => node[4] !== "page").map((node) =>
+  return (page.nodes ?? []).filter((node) => node[4] !== "page").map((node) =>
     boxAt(node, UNITS, { class: `region ${node[4]}` }, node[4] !== "text" && html("span", {}, node[4])));
 }
 

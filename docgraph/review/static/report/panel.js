@@ -6,23 +6,23 @@ function showPanel(doc) {
   if (doc.record.error) {
     const remark = html("p", { class: "muted" }, "This file gets no row in the labels.");
     panel.replaceChildren(html("section", {}, html("p", { class: "error" }, doc.record.error), remark));
+  } else if (doc.waiting) {
+    panel.replaceChildren(summaryWith("Reading…", "plain", []));
   } else if (about.cuts) {
     panel.replaceChildren(...cutSections(doc));
   } else if (sorting) {
     panel.replaceChildren(summaryOf(doc), classChooser(doc));
   } else {
-    const advice = "To correct a value, type over it, or go to it and drag over the right words on the page.";
-    const sections = leastConfidentFirst(doc).map((column) => fieldSection(doc, column));
-    panel.replaceChildren(summaryOf(doc), ...sections, html("p", { class: "advice muted" }, advice));
+    const sections = fieldOrder(doc).map((column) => fieldSection(doc, column));
+    panel.replaceChildren(summaryOf(doc), ...sections, html("p", { class: "advice muted" }, ADVICE));
   }
   panel.scrollTo(0, 0);
 }
 
-function summaryOf({ record }) {
-  return html("section", { id: "summary", class: record.review && "doubt" },
-    html("strong", {}, record.review ? "To review" : "Needs no review"),
-    html("ul", {}, record.reasons.map((reason) => html("li", {}, reason.message, " ", wayTo(reason)))));
-}
+const summaryWith = (title, kind, reasons) =>
+  html("section", { id: "summary", class: kind },
+    html("strong", {}, title),
+    html("ul", {}, reasons.map((reason) => html("li", {}, reason.message, " ", wayTo(reason)))));
 
 function wayTo({ field, row, page }) {
   const column = fields.findIndex(({ name }) => name === field);
@@ -37,13 +37,6 @@ function focusColumn(column) {
   if (!group) return byId(`field-${column}`)?.querySelector("textarea").focus();
   const row = session.target?.group === group ? session.target.row : session.current.rows.get(group)?.[0];
   focusCell(group, row, group.cells.indexOf(columns[column]));
-}
-
-function leastConfidentFirst(doc) {
-  const { fields: found, absent } = doc.record;
-  const least = fields.map((field) =>
-    leastConfidence(found[field.name], absent[field.name] ?? 0) - (reasonsFor(doc, field).length ? 2 : 0));
-  return [...fields.keys()].sort((one, other) => least[one] - least[other]);
 }
 
 function setValues(column, items, focused = items[0]) {
@@ -95,7 +88,7 @@ function valueRow(doc, spot) {
       ? { confidence: absent, review: reasonsFor(doc, field).length > 0 }
       : !isAltered(item, column) && found;
     verdict.className = `verdict ${ours ? (ours.review ? "doubt" : "") : "yours"}`;
-    verdict.textContent = ours ? percent(ours.confidence) : item.text || found ? "edited" : "";
+    verdict.textContent = ours ? percent(ours.confidence) : item.text || found ? YOURS : "";
     verdict.title = empty ? "The chance that the document has none" : ours?.review ? "Marked for review" : "";
     remark.textContent = remarkOn(spot);
   };

@@ -24,7 +24,7 @@ function looksLikeDate(text, months) {
 function typeRemark(field, settled) {
   if (field.type === "text") return "";
   const text = settled.normalize("NFKC").toLowerCase();
-  if (LETTER_FOR_DIGIT.test(text)) return `${settled} has a letter among its digits.`;
+  if (hasLetterForDigit(text)) return `${settled} has a letter among its digits.`;
   if (field.type === "amount") return looksLikeAmount(text) ? "" : `${settled} does not look like an amount.`;
   if (field.type === "date") return looksLikeDate(text, field.months) ? "" : `${settled} does not look like a date.`;
   return /\p{L}/u.test(text) ? "" : `${settled} has no unit, such as days or years.`;

@@ -2,7 +2,7 @@
 
 const about = JSON.parse(byId("about").textContent);
 const { fields, groups, classes, rules } = about;
-const sorting = classes.length > 0;
+const sorting = classes.length > 0 || Boolean(about.class_column);
 
 const COLOURS = [
   "#1f5fd1", "#c2410c", "#15803d", "#9333ea", "#be185d", "#0e7490", "#856404", "#4338ca", "#b91c1c",
@@ -18,6 +18,7 @@ const documents = [...document.querySelectorAll("script.summary")].map((block, n
   const record = JSON.parse(block.textContent);
   const doc = { number, record, checked: false, loaded: [], values: [], rows: new Map(), label: null };
   if (record.error) return { ...doc, confidence: Infinity };
+  if (about.labelling) return { ...doc, confidence: Infinity };
   if (about.cuts) return { ...doc, ...packetOf(record) };
   if (sorting) {
     if (isMisfiled(record)) askForReview(record);
@@ -59,7 +60,7 @@ function leastConfidence(found, ifNone) {
 
 // The model's classes, and those that the user has given to documents other than `doc`.
 function allClasses(doc) {
-  const given = new Set(readable.filter((each) => each !== doc).map((each) => each.label));
+  const given = new Set(readable.filter((each) => each !== doc).map((each) => each.label).filter(Boolean));
   return [...new Set([...classes, ...[...given].sort()])];
 }
 
@@ -71,24 +72,24 @@ function knownClass(doc, name) {
 
 function predicted(record, column) {
   const field = fields[column];
-  return record.fields[field.name].map((found) => ({ text: settleValue(field, found), found }));
+  return (record.fields[field.name] ?? []).map((found) => ({ text: settleValue(field, found), found }));
 }
 
 const textsOf = (items) => [...new Set(items.map((item) => item.text).filter(Boolean))];
 const sameTexts = (one, other) => textsOf(one).sort().join("\n") === textsOf(other).sort().join("\n");
 
 function placesOf(item) {
-  return item.places ?? (item.found ? [item.found, ...(item.found.continued ?? [])] : []);
+  return item.places ?? item.found?.saved ?? (item.found ? [item.found, ...(item.found.continued ?? [])] : []);
 }
 
 // What is checked, stored and loaded as one: the class, a field, or a group's rows. Each gives its
 // labels as they are now (`own`) and as predicted (`first`), and can `take` others.
 const classPart = {
-  name: "label",
+  name: about.class_column ?? "label",
   own: (doc) => [{ text: doc.label }],
   first: (doc) => [{ text: firstLabel(doc.record) }],
   same: sameTexts,
-  take: (doc, [{ text }]) => { doc.label = knownClass(doc, text); },
+  take: (doc, [{ text }]) => { doc.label = text && knownClass(doc, text); },
 };
 
 const fieldPart = (field, column) => ({

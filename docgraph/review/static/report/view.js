@@ -3,10 +3,10 @@
 const VIEW_KEY = `docgraph.view.${location.pathname}`;
 
 addEventListener("pagehide", () => {
-  const [search, filter, chosen] = ["search", "filter", "rows"].map((id) => byId(id).value);
-  const view = { search, filter, chosen, cell: matrixFilter, zoom, graph: byId("graph").checked };
+  const [search, filter, chosen] = ["search", "filter", "rows"].map((id) => byId(id)?.value);
+  const view = { search, filter, chosen, cell: session.matrixCell, zoom, graph: byId("graph").checked };
   try {
-    sessionStorage.setItem(VIEW_KEY, JSON.stringify({ ...view, file: session.current.record.file }));
+    sessionStorage.setItem(VIEW_KEY, JSON.stringify({ ...view, file: session.current?.record.file }));
   } catch {
     // The page has said that it cannot store.
   }
@@ -20,13 +20,16 @@ function lastView() {
   }
 }
 
-function restoreView() {
+function restoreView(openFirst) {
   const view = lastView();
-  openDocument(ranked.find((doc) => doc.record.file === view?.file) ?? ranked.find(FILTERS["Not checked"]) ?? ranked[0]);
+  const last = ranked.find((doc) => doc.record.file === view?.file);
+  if (last) openDocument(last);
+  else openFirst();
   if (!view) return;
   if (view.filter === "cell" && sorting) showMatrixCell(view.cell);
   else if (view.filter in FILTERS) byId("filter").value = view.filter;
-  [byId("search").value, byId("rows").value, byId("graph").checked] = [view.search, view.chosen, view.graph];
+  [byId("search").value, byId("graph").checked] = [view.search, view.graph];
+  if (view.chosen) byId("rows").value = view.chosen;
   zoomBy(view.zoom);
   applyFilter();
 }

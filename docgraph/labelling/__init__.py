@@ -1,0 +1,1 @@
+"""`docgraph label`: a server for labelling in the browser, and learning meanwhile."""

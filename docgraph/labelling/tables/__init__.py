@@ -1,0 +1,1 @@
+"""Writing labels back into the tables that people keep them in."""
