@@ -1,32 +1,38 @@
 """Cross-validate the default classifier without each of its parts, on its training documents.
 
-    python benchmarks/classifier_parts.py ROOT
+    python benchmarks/classifier_parts.py ROOT [PART...] [--config FILE]
 
 A validation split is too small to show what a part gains, and a whole fit for each fold is slow.
 """
 
-import sys
+import argparse
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
 import torch
 from sklearn.model_selection import StratifiedKFold
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
+from docgraph.configs import Call
+from docgraph.features.edges import with_loops
 from docgraph.features.regions import Vocabularies
 from docgraph.graphs.region_graph import RegionGraph, RegionGraphBuilder
+from docgraph.graphs.topology import Topology
 from docgraph.inference.model import Reading
 from docgraph.nn.linear_readout import class_weights
 from docgraph.nn.sorter import Sorter, SorterSettings
-from docgraph.training.classification_data import ClassificationData
 from docgraph.training.classification_module import ClassificationModule
 from docgraph.training.optimiser import Schedule, make_optimiser
+from docgraph.training.settings import Settings
 
 FOLDS, EPOCHS, BATCH = 5, 12, 32
 WITHOUT = {
     "Nothing": {},
+    "Edges": {},
+    "The start from the readout": {},
     "Image encoder": {"image_encoder": None},
     "TF-IDF": {"tfidf": None},
     "word2vec": {"word2vec": None},
@@ -47,8 +53,16 @@ def graph_of(reading: Reading, builder: RegionGraphBuilder, learned: Vocabularie
     return builder.build(reading, own)
 
 
-def train(network: Sorter, graphs: Sequence[RegionGraph], labels: Tensor) -> None:
+def without_edges(graph: RegionGraph) -> RegionGraph:
+    count = len(graph.layout)
+    loops = with_loops(np.zeros((0, 2), np.int64), count)
+    return replace(graph, topology=Topology.from_edges(loops, count))
+
+
+def train(network: Sorter, graphs: Sequence[RegionGraph], labels: Tensor, taught: bool) -> None:
     network.initialise([RegionGraph.batch(graphs)], labels.tolist())
+    if not taught:
+        network.regions.take_in(-network.linear.weights, -network.linear.bias)
     batches = [some for _ in range(EPOCHS) for some in torch.randperm(len(graphs)).split(BATCH)]
     optimiser, rates = make_optimiser(network, Schedule(), len(batches), fused=True)
     for some in batches:
@@ -60,8 +74,14 @@ def train(network: Sorter, graphs: Sequence[RegionGraph], labels: Tensor) -> Non
     network.eval()
 
 
-def main(root: str) -> None:
-    data = ClassificationData(root=root)
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("root")
+    parser.add_argument("parts", nargs="*", help="by default all")
+    parser.add_argument("--config", default="classify.yaml", help="for its reader")
+    arguments = parser.parse_args()
+    flags = ["--task=classification", "-c", arguments.config, "--data.root", arguments.root]
+    data = Settings(Call("fit", flags)).datamodule
     data.builder = default = ClassificationModule().builder
     read = data.read("train") + data.read("val")
     readings = [each.result.get() for each in read]
@@ -70,19 +90,26 @@ def main(root: str) -> None:
     right = defaultdict(lambda: torch.zeros(len(read)))
     for seen, held in StratifiedKFold(FOLDS, shuffle=True, random_state=0).split(labels, labels):
         learned = default.learn([readings[place].document for place in seen])
-        for name, change in WITHOUT.items():
+        usual = [graph_of(reading, default, learned) for reading in readings]
+        for name in ["Nothing", *arguments.parts] if arguments.parts else WITHOUT:
             torch.manual_seed(0)
-            builder = replace(default, **change)
-            graphs = [graph_of(reading, builder, learned) for reading in readings]
+            builder, graphs = replace(default, **WITHOUT[name]), usual
+            if WITHOUT[name]:
+                graphs = [graph_of(reading, builder, learned) for reading in readings]
+            elif name == "Edges":
+                graphs = list(map(without_edges, usual))
             terms = len(learned.tfidf) if builder.tfidf else 0
             network = Sorter(SorterSettings(), builder, terms, len(classes))
-            train(network, [graphs[place] for place in seen], labels[seen])
+            taught = name != "The start from the readout"
+            train(network, [graphs[place] for place in seen], labels[seen], taught)
             unseen = RegionGraph.batch([graphs[place] for place in held])
             scores = {name: network(unseen).choice}
-            if not change:
+            if name == "Nothing":
                 scores["Graph network"] = network(unseen).support
+            if not WITHOUT[name]:
                 network.linear = None
-                scores["Linear readout"] = network(unseen).choice
+                alone = "Linear readout" if name == "Nothing" else f"{name}, and the readout"
+                scores[alone] = network(unseen).choice
             for part, each in scores.items():
                 right[part][held] = (each.argmax(1) == labels[held]).float()
     print("| Without | Accuracy | Change, and its standard error |\n|---|--:|--:|")
@@ -93,4 +120,4 @@ def main(root: str) -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

@@ -11,7 +11,7 @@ import safetensors.numpy
 
 from docgraph.document import Page
 from docgraph.features.pages.ends import Ends
-from docgraph.features.pages.fillers import is_blank, is_separator
+from docgraph.features.pages.fillers import is_blank, is_separator, is_wordless
 from docgraph.features.pages.gaps import gap_evidence
 from docgraph.features.pages.profile import Profile
 from docgraph.inference.calibration import Promise, Regression
@@ -80,6 +80,8 @@ class Cutter:
     # None where too few training documents have a second page.
     ends: Ends | None
     promise: Promise
+    # Whether training documents begin with pages that have no text, as photographs do.
+    opens_wordless: bool
 
     def pieces(self, pages: Sequence[Page], images: Sequence[np.ndarray]) -> list[Piece]:
         """`images` has each whole page's features, or is empty.
@@ -87,21 +89,24 @@ class Cutter:
         Blank pages and separators go with the document before them, or else with the first.
         """
         separators = {number for number, page in enumerate(pages, 1) if is_separator(page)}
-        content = [
+        marked = [
             number
             for number, page in enumerate(pages, 1)
             if number not in separators and not is_blank(page)
         ]
+        content = [n for n in marked if self.opens_wordless or not is_wordless(pages[n - 1])]
         profiles = (Profile.of(pages[n - 1], images[n - 1] if images else None) for n in content)
         gaps = [
             Gap(page, self.chance(*pair) if separators.isdisjoint(range(last, page)) else 1)
             for (last, page), pair in zip(pairwise(content), pairwise(profiles), strict=True)
         ]
-        pieces, wanted = [], set(content)
+        pieces, wanted, mute = [], set(content), set(marked).difference(content)
         for first, last, own in runs(gaps, len(pages)):
             numbers = range(first, last + 1)
             kept = [number for number in numbers if number in wanted] or list(numbers)
-            pieces.append(Piece(first, last, kept, least_confidence(own), self._reasons(own)))
+            strays = [_stray(number) for number in numbers if number in mute and content]
+            reasons = self._reasons(own) + strays
+            pieces.append(Piece(first, last, kept, least_confidence(own), reasons))
         return pieces
 
     def chance(self, before: Profile, after: Profile) -> float:
@@ -127,6 +132,7 @@ class Cutter:
             "regression": self.regression.model_dump(),
             "ends": self.ends is not None,
             "promise": self.promise.model_dump(),
+            "opens_wordless": self.opens_wordless,
         }
 
     def save(self, folder: Path) -> None:
@@ -138,4 +144,10 @@ class Cutter:
         if not (own := manifest["cuts"]):
             return None
         ends = Ends(**safetensors.numpy.load_file(folder / ENDS)) if own["ends"] else None
-        return cls(Regression(**own["regression"]), ends, Promise(**own["promise"]))
+        regression, promise = Regression(**own["regression"]), Promise(**own["promise"])
+        return cls(regression, ends, promise, own["opens_wordless"])
+
+
+def _stray(page: int) -> Reason:
+    message = f"Page {page} has marks but no text, and may not belong to this document."
+    return Reason(code="cut", page=page, message=message)

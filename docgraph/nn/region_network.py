@@ -32,7 +32,8 @@ class RegionNetwork(nn.Module):
         super().__init__()
         self.terms = terms
         # A row a term, then a row an image feature
-        self.table = nn.Parameter(torch.zeros(terms + image_width, classes))
+        rows = terms + image_width
+        self.table = nn.Parameter(torch.zeros(rows, classes), requires_grad=rows > 0)
         self.bias = nn.Parameter(torch.zeros(classes))
         self.first = nn.Linear(inputs, channels)
         self.own, self.whole = (nn.Linear(classes, channels, bias=False) for _ in range(2))

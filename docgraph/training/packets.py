@@ -16,7 +16,7 @@ from scipy import sparse
 
 from docgraph.document import Document
 from docgraph.features.pages.ends import Ends
-from docgraph.features.pages.fillers import is_blank, is_separator
+from docgraph.features.pages.fillers import is_blank, is_separator, is_wordless
 from docgraph.features.pages.gaps import gap_evidence
 from docgraph.features.pages.profile import TERM_COLUMNS, Profile
 from docgraph.inference.calibration import Evidence, Promise, Rated, Regression
@@ -32,6 +32,7 @@ _OPENING, _CLOSING = 8, 4
 _MOST_PAGES, _ENOUGH_SINGLES = 2000, 200
 _LEAST_LONG_DOCUMENTS = 4
 _PENALTY = 0.3
+_RARE = 0.02
 # The documents that each is put in front of, beside the one most like it.
 _PARTNERS = 3
 # Cuts weigh at most this many times as much as the gaps inside documents.
@@ -47,6 +48,7 @@ class Whole(NamedTuple):
     # Each pair of its pages that follow each other
     gaps: list[tuple[Profile, Profile]]
     fold: int
+    opens_wordless: bool
 
 
 class Example(NamedTuple):
@@ -81,7 +83,9 @@ def learn_to_cut(
         rated += [Rated(least_confidence(own), (a, b) in spans) for a, b, own in found]
         right_gaps += [ours.is_cut == each.is_cut for ours, each in zip(gaps, packet, strict=True)]
         wanted += len(spans)
-    cutter = Cutter(_fitted(examples), ends_without(None), Promise.kept_by(precision, rated))
+    wordless = sum(each.opens_wordless for each in documents) > _RARE * len(documents)
+    promise = Promise.kept_by(precision, rated)
+    cutter = Cutter(_fitted(examples), ends_without(None), promise, wordless)
     # With no document of two pages, to cut everywhere is always right.
     if not (rated and any(each.gaps for each in documents)):
         return cutter, {}
@@ -116,7 +120,10 @@ def _whole(model: Classifier, reading: Reading) -> Whole | None:
         if not _OPENING <= place < len(content) - _CLOSING
     }
     gaps = [(kept[one], kept[other]) for one, other in pairwise(kept) if other == one + 1]
-    return Whole(list(kept.values()), gaps, fold_of(reading.document, _FOLDS)) if kept else None
+    if not kept:
+        return None
+    fold = fold_of(reading.document, _FOLDS)
+    return Whole(list(kept.values()), gaps, fold, is_wordless(pages[content[0]]))
 
 
 def _ends_solver(documents: Sequence[Whole]) -> Callable[[int | None], Ends | None]:

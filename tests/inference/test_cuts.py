@@ -1,11 +1,13 @@
 """Finding the documents in a file, with a model that learned from whole documents alone."""
 
 import random
+from dataclasses import replace
 from pathlib import Path
 
 import pypdfium2
 import pytest
 
+from docgraph.document import WHOLE_PAGE, Page, Region
 from docgraph.errors import ModelError
 from docgraph.features.pages.fillers import is_blank, is_separator
 from docgraph.features.pages.numbering import page_numbers
@@ -75,6 +77,16 @@ def test_blank_backs_and_separators_go_with_the_document_before(splitter, tmp_pa
     path = write_pdf(tmp_path / "stack.pdf", sheet, one, [], two, [], three, sheet, [], three, [])
     assert ranges(parts_of(splitter, path)) == [(1, 5), (6, 8), (9, 10)]
     assert ranges(parts_of(splitter, write_pdf(tmp_path / "blank.pdf", [], []))) == [(1, 2)]
+
+
+def test_a_scanned_back_is_no_document_but_marks_on_it_are_told_of(splitter):
+    chance = random.Random(4)
+    one, two = (page_of_lines(*filter(None, *bill(chance, 1))) for _ in range(2))
+    grey = Page(600, 800, (), (Region("", WHOLE_PAGE, "figure"),), "ocr")
+    dirty = replace(grey, doubt="The page has marks, but no text could be read.")
+    pieces = splitter.cutter.pieces([one, grey, two, dirty], [])
+    assert [(each.first, each.last, each.content) for each in pieces] == [(1, 2, [1]), (3, 4, [3])]
+    assert [[reason.page for reason in each.reasons] for each in pieces] == [[], [4]]
 
 
 def test_a_doubtful_gap_asks_for_review_on_both_its_sides(splitter, tmp_path):

@@ -4,8 +4,8 @@ import regex
 
 from docgraph.document import Page, Word
 
-# Dust and punched holes are read as a few letters, and taken for small figures.
-_MOST_STRAY_LETTERS, _MOST_STRAY_AREA = 3, 0.02
+# Dust and punched holes are read as a few letters.
+_MOST_STRAY_LETTERS = 3
 _SURE = 0.6
 _MOST_WORDS = 30
 _LEFT_BLANK = regex.compile(
@@ -27,18 +27,19 @@ _PRICE = regex.compile(r"\d[.,]\d\d(?![.,]?\d)")
 
 
 def is_blank(page: Page) -> bool:
-    if (text := _short_text(page)) is None:
-        return False
+    text = _short_text(page) or ""
     if _LEFT_BLANK.search(" ".join(text.split())):
         return not _PARTLY.search(text) and len(text.split()) <= _MOST_WORDS / 2
+    # Tesseract takes grey paper for a figure. It is its doubt that tells of marks.
+    pictured = page.origin != "ocr" and any(each.kind == "figure" for each in page.regions)
+    return is_wordless(page) and not (page.doubt or pictured)
+
+
+def is_wordless(page: Page) -> bool:
+    """It may be blank, a dirty back, a patch code or a photograph."""
     words = (word for segment in page.segments for word in segment.words)
-    sure = "".join(word.text for word in words if _is_sure(word))
-    figures = (region.box for region in page.regions if region.kind == "figure")
-    return (
-        not page.doubt
-        and sum(map(str.isalnum, sure)) <= _MOST_STRAY_LETTERS
-        and all(box.width * box.height <= _MOST_STRAY_AREA for box in figures)
-    )
+    sure = (letter for word in words if _is_sure(word) for letter in word.text)
+    return _short_text(page) is not None and sum(map(str.isalnum, sure)) <= _MOST_STRAY_LETTERS
 
 
 def is_separator(page: Page) -> bool:
