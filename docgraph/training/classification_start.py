@@ -16,6 +16,7 @@ from docgraph.datasets.matching import fold
 from docgraph.errors import ConfigError, DataError
 from docgraph.features.terms import hashed
 from docgraph.graphs.region_graph import RegionGraphBuilder
+from docgraph.inference.builtin import PREFIX
 from docgraph.inference.familiarity import vocabulary
 from docgraph.nn.baselines import Baseline
 from docgraph.nn.linear_readout import Legacy
@@ -52,7 +53,7 @@ class Earlier:
 
     @classmethod
     def load(cls, name: str, trust_code: bool) -> Self:
-        model = None if name.startswith("builtin:") else load_torch_model(Path(name), trust_code)
+        model = None if name.startswith(PREFIX) else load_torch_model(Path(name), trust_code)
         if not isinstance(model, TorchClassifier):
             raise ConfigError(f"{name} extracts fields, so a classifier cannot go on from it.")
         if not isinstance(model.network, Sorter):
