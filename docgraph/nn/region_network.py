@@ -47,8 +47,8 @@ class RegionNetwork(nn.Module):
     @torch.no_grad()
     def take_in(self, weights: Tensor, bias: Tensor) -> None:
         """Add what a linear model has learned."""
-        self.table += weights / _TABLE_SCALE
-        self.bias += bias / _TABLE_SCALE
+        self.table.add_(weights / _TABLE_SCALE)
+        self.bias.add_(bias / _TABLE_SCALE)
 
     def forward(
         self, graph: RegionGraph, words: Tensor | None, images: Tensor | None, pages: Tensor | None

@@ -47,7 +47,7 @@ class Earlier:
         self._labels = dict(zip(syllabus.contents.tolist(), names, strict=True))
         # By its own classes: their places in the new model, and how many documents are gone.
         self.places: list[int] = []
-        self.missing = np.zeros(len(model.classes))
+        self.missing = np.zeros(len(model.classes), int)
         self.is_relied_on = False
         self._gone = np.zeros(len(syllabus.labels), bool)
 

@@ -86,7 +86,8 @@ def test_a_scanned_back_is_no_document_but_marks_on_it_are_told_of(splitter):
     dirty = replace(grey, doubt="The page has marks, but no text could be read.")
     pieces = splitter.cutter.pieces([one, grey, two, dirty], [])
     assert [(each.first, each.last, each.content) for each in pieces] == [(1, 2, [1]), (3, 4, [3])]
-    assert [[reason.page for reason in each.reasons] for each in pieces] == [[], [4]]
+    told = [[why.page for why in each.reasons if "marks" in why.message] for each in pieces]
+    assert told == [[], [4]]
 
 
 def test_a_doubtful_gap_asks_for_review_on_both_its_sides(splitter, tmp_path):

@@ -134,15 +134,14 @@ def _stands_in(word: Printed, others: list[Printed]) -> bool:
 
 
 def _appearance(before: Profile, after: Profile) -> dict[str, float]:
-    shapes = [page.size[0] / page.size[1] for page in (before, after)]
+    one, other = (page.size[0] / page.size[1] for page in (before, after))
     evidence = {
-        "other_paper": _differs(*shapes, 0.02),
+        "other_paper": _differs(one, other, 0.02),
         "other_origin": before.is_scan != after.is_scan,
     }
-    for (name, scale), *pair in zip(
-        _MEASURES.items(), before.measures, after.measures, strict=False
-    ):
-        evidence[f"other_{name}"] = _differs(*pair, scale / 3)
+    # A page with no text has no measures.
+    for name, one, other in zip(_MEASURES, before.measures, after.measures, strict=False):
+        evidence[f"other_{name}"] = _differs(one, other, _MEASURES[name] / 3)
     return evidence
 
 
