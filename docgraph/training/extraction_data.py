@@ -38,6 +38,8 @@ log = logging.getLogger(__name__)
 
 # Of the documents that the start has learned, so many are gone over again, and so many validate.
 _REVISED, _REVISED_VAL = 150, 8
+# With fewer of them beside each new one, a quirk of its labels becomes a habit.
+_REVISED_TO_ONE = 6
 # What is left of an epoch's least steps when a fit goes on: with further fields, and without.
 _ADDING, _CORRECTING = 0.4, 0.1
 # Fewer documents could promise nothing for an added field, so they are not cross-validated.
@@ -170,8 +172,10 @@ class ExtractionData(ExtractionSet, DocumentData[ExtractionItem]):
     def varied(self, items: list[ExtractionItem]) -> list[ExtractionItem]:
         if self.whole and self.known:
             chance = Random(int(torch.randint(1 << 30, ())))
-            revised = chance.choices(self.known, k=len(items))
-            items = items + [chance.choice(self.parts(item)) for item in revised]
+            revised = chance.choices(self.known, k=_REVISED_TO_ONE * len(items))
+            parts = [chance.choice(self.parts(item)) for item in revised]
+            within = np.cumsum([part.size for part in parts]).searchsorted(self.batch_budget)
+            items = items + parts[: max(within, len(items))]
         return self._made_up.beside(items)
 
     @cached_property
