@@ -63,9 +63,11 @@ def announce_fit(
                 *(kind, 100 * (promise.precision or 0)),
             )
         else:
+            # A threshold that was carried over may have met no held-out prediction in this fit.
+            passed = figures.get(_PASSED.get(kind, "no_review_share")) if module.rated else None
+            share = "" if passed is None else f": {passed:.0%} of held-out ones"
             log.info(
-                "From a confidence of %.3f, %s need no review: %.0f%% of held-out ones.",
-                *(promise.threshold, kind, 100 * figures[_PASSED.get(kind, "no_review_share")]),
+                "From a confidence of %.3f, %s need no review%s.", promise.threshold, kind, share
             )
     list_unread(data, "train", "val")
     log.info("The model is in %s", run.model)
