@@ -51,6 +51,7 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
     model: TorchExtractor
     _loss: ExtractionLoss
     _new_layouts = 0
+    _trained_groups: set[str | None]
 
     def __init__(
         self,
@@ -112,6 +113,7 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
     def prepare_test(self, data: ExtractionData, run: RunFolder) -> None:
         names = [field.name for field in self.model.schema.fields]
         data.choose_test_documents(run, names, self.model.schema.groups)
+        self._trained_groups = {each.group for each in data.splits.train + data.splits.val}
         data.load_test(self.model.builder, self.model.schema)
 
     def warm_cache(self, reading: Reading) -> None:
@@ -170,8 +172,7 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
     def _is_new(self, item: ExtractionItem, outcome: Findings) -> bool:
         if item.example.group is None:
             return outcome.new_layout
-        splits = self._data.splits
-        return all(each.group != item.example.group for each in splits.train + splits.val)
+        return item.example.group not in self._trained_groups
 
     def record(self, item: ExtractionItem, outcome: Findings) -> Extraction:
         return self.model.record(item.reading, item.tokens, self._answers(item, outcome))

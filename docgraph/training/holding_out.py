@@ -42,19 +42,19 @@ def with_layouts(
 ) -> list[Fold]:
     """With whole layouts added, unless enough held-out documents are of new ones as it is."""
     sizes = Counter([*train.values(), *val])
-    new = sum(each not in train.values() for each in val)
+    total, trained = sizes.total(), set(train.values())
+    new = sum(each not in trained for each in val)
     for fold in folds:
         own = Counter(train[place] for place in fold.places if place in train)
         new += sum(count for layout, count in own.items() if count == sizes[layout])
-    spare = [
-        each for each in sorted(sizes, key=cache_key) if sizes[each] <= _MOST_SHARE * sizes.total()
-    ]
-    if new >= min(_ENOUGH_NEW, sizes.total() / 3) or not spare:
+    spare = [each for each in sorted(sizes, key=cache_key) if sizes[each] <= _MOST_SHARE * total]
+    if new >= min(_ENOUGH_NEW, total / 3) or not spare:
         return list(folds)
     added = []
     for fold in folds or [Fold()]:
-        layouts: set[Hashable] = set()
-        while spare and sum(map(sizes.__getitem__, layouts)) < _LEAST_SHARE * sizes.total():
+        layouts, documents = set[Hashable](), 0
+        while spare and documents < _LEAST_SHARE * total:
+            documents += sizes[spare[-1]]
             layouts.add(spare.pop())
         left = [at for at, each in train.items() if at not in fold.places and each not in layouts]
         added.append(fold._replace(layouts=frozenset(layouts)) if left else fold)

@@ -1,5 +1,7 @@
 """Which documents and labels a model has learned, so that a later fit knows what is new to it."""
 
+from functools import cache
+
 import numpy as np
 import xxhash
 
@@ -7,24 +9,25 @@ from docgraph.datasets.examples import Example
 from docgraph.training.run_folder import content_name
 
 
-def _hashes(example: Example) -> list[int]:
-    """The document's, then one for each label. Nothing can be read from them without the file."""
-    labels = [(name, sorted(values)) for name, values in example.values.items()]
-    parts = [None, *labels, *example.sorted_rows().items(), example.label]
-    content = content_name(example.source.path)
-    return [xxhash.xxh3_64_intdigest(ascii((content, each)).encode()) for each in parts]
-
-
 class Learned:
     def __init__(self, hashes: np.ndarray | None) -> None:
-        self._hashes = set() if hashes is None else set(hashes.tolist())
+        self._known = set() if hashes is None else set(hashes.tolist())
+        # A fit asks about each document many times, and naming one reads the whole file.
+        self._content_name = cache(content_name)
 
     def has_seen(self, example: Example) -> bool:
-        return bool(self._hashes) and _hashes(example)[0] in self._hashes
+        return bool(self._known) and self._hashes(example)[0] in self._known
 
     def knows(self, example: Example) -> bool:
         """Whether it has also learned each of the labels, as they are now."""
-        return bool(self._hashes) and self._hashes.issuperset(_hashes(example))
+        return bool(self._known) and self._known.issuperset(self._hashes(example))
 
     def and_also(self, examples: list[Example]) -> np.ndarray:
-        return np.array(sorted(self._hashes.union(*map(_hashes, examples))), np.uint64)
+        return np.array(sorted(self._known.union(*map(self._hashes, examples))), np.uint64)
+
+    def _hashes(self, example: Example) -> list[int]:
+        """The document's, then one for each label. None can be read without the file."""
+        labels = [(name, sorted(values)) for name, values in example.values.items()]
+        parts = [None, *labels, *example.sorted_rows().items(), example.label]
+        content = self._content_name(example.source.path)
+        return [xxhash.xxh3_64_intdigest(ascii((content, each)).encode()) for each in parts]
