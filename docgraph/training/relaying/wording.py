@@ -130,7 +130,7 @@ def _respelled(caption: str, chance: Random) -> str:
 
 def _other_text(text: str, chance: Random) -> str:
     """A number of another length, or words in another case."""
-    if sum(map(str.isdigit, text)) > len(text) / 2:
+    if sum(map(str.isdecimal, text)) > len(text) / 2:
         longest = max(map(len, re.findall(r"\d+", text)))
         digits = chance.choices("0123456789", k=max(longest + chance.randint(-2, 3), 2))
         return re.sub(rf"\d{{{longest}}}", "".join(digits), text, count=1)
