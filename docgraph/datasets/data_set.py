@@ -3,7 +3,8 @@
 import logging
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -15,6 +16,7 @@ from docgraph.datasets.extraction import load_extraction
 from docgraph.datasets.splitting import SplitSettings, Trained
 from docgraph.datasets.tables.grid import FILE_COLUMNS, column_key
 from docgraph.datasets.tables.table_set import RowSettings
+from docgraph.datasets.training_names import respelled
 from docgraph.document import Document
 from docgraph.errors import ConfigError, DocumentError
 from docgraph.fields.alignment.labels import align
@@ -212,13 +214,36 @@ class ExtractionSet(DataSet):
     def tokens_of(self, document: Document) -> Kept[Tokens]:
         return self._tokens.put(Tokens(document))
 
-    def schema_of(self, train: Sequence[Read[Any]], tokens: Sequence[Kept[Tokens]]) -> Schema:
+    def spell_as(self, schema: Schema) -> None:
+        """Give the labels and the settings a model's spelling of the names that it has."""
+        names = {column_key(each.name): each.name for each in (*schema.fields, *schema.groups)}
+        for group in schema.groups:
+            names |= {f"{column_key(group.name)}.{column_key(c.name)}": c.name for c in group.cells}
+        parts = {
+            split: [respelled(each, names) for each in getattr(self.splits, split)]
+            for split in SPLITS
+        }
+        self.splits = replace(self.splits, **parts)  # type: ignore[arg-type]
+        whole = {column_key(name): name for name in schema.named_fields}
+        self.field_settings = {
+            whole.get(column_key(name), name): each for name, each in self.field_settings.items()
+        }
+
+    def schema_of(
+        self,
+        train: Sequence[Read[Any]],
+        tokens: Sequence[Kept[Tokens]],
+        kept: Mapping[str, FieldSetting] | None = None,
+    ) -> Schema:
+        """`kept` are the settings of an earlier model's fields, which the labels need not have."""
         labels = [each.example.values for each in train]
         rows = [each.example.rows for each in train]
-        documents = Mapped(Kept.get, tokens)
-        if self.group_by:
+        documents, kept = Mapped(Kept.get, tokens), kept or {}
+        if self.group_by and column_key(self.group_by) not in map(column_key, kept):
             labels = _without_unprinted(self.group_by, labels, documents)
-        schema = infer_schema(labels, documents, self.field_settings, rows)
+        absent = kept.keys() - set().union(*(each.example.names for each in train))
+        settings = {n: s for n, s in {**self.field_settings, **kept}.items() if n not in absent}
+        schema = infer_schema(labels, documents, settings, rows)
         return with_rules(schema, labels, rows, self.rule_settings)
 
 

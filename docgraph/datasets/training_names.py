@@ -7,7 +7,7 @@ from docgraph.datasets.examples import Example, Findings
 from docgraph.datasets.splitting import Parts
 from docgraph.datasets.tables.grid import column_key
 from docgraph.errors import DataError
-from docgraph.fields.schema import RowLabels, cell_names
+from docgraph.fields.schema import RowLabel, RowLabels, cell_names
 
 
 def with_training_names(
@@ -81,6 +81,26 @@ def _renamed(
         )
         for example in examples
     ]
+
+
+def respelled(example: Example, spellings: Mapping[str, str]) -> Example:
+    """`spellings` are by the `column_key` of a field, a group or a `group.cell`."""
+
+    def spelled(name: str) -> str:
+        return spellings.get(column_key(name), name)
+
+    def cells(group: str, row: RowLabel) -> RowLabel:
+        keys = ((f"{column_key(group)}.{column_key(name)}", name) for name in row)
+        return {spellings.get(key, name): row[name] for key, name in keys}
+
+    return replace(
+        example,
+        values={spelled(name): values for name, values in example.values.items()},
+        rows={
+            spelled(name): tuple(cells(name, row) for row in rows)
+            for name, rows in example.rows.items()
+        },
+    )
 
 
 def _spellings(names: Iterable[str], training: Iterable[str]) -> dict[str, str]:

@@ -151,6 +151,12 @@ class Schema(BaseModel):
         return cls(**{key: manifest[key] for key in cls.model_fields if key in manifest})
 
     @property
+    def named_fields(self) -> dict[str, Field]:
+        """With the cells, which are named like `group.cell`."""
+        cells = {f"{group.name}.{cell.name}": cell for group in self.groups for cell in group.cells}
+        return {field.name: field for field in self.fields} | cells
+
+    @property
     def row_columns(self) -> list[range]:
         """Each group's columns of tags, among those of all groups: its cells', then its lead's."""
         stops = accumulate((len(group.cells) + 1 for group in self.groups), initial=0)

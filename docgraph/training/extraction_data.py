@@ -101,11 +101,11 @@ class ExtractionData(ExtractionSet, DocumentData[ExtractionItem]):
         # A field that was only just added may be labelled in none but a validation document.
         sources = train + [each for each in val if not each.example.names <= names]
         tokens = [self.tokens_of(each.result.get().document) for each in sources]
-        self.schema = self.schema_of(sources, tokens)
-        if self.start:
-            unknown = [each.example for each in sources if not self._is_known(each.example)]
-            self.schema = self.start.schema_with(self.schema, unknown, self.field_settings)
-        if self.start and self.start.goes_on:
+        if not (self.start and self.start.goes_on):
+            self.schema = self.schema_of(sources, tokens)
+        else:
+            merging = self.start.merging([each.example for each in sources], self.field_settings)
+            self.schema = merging.merged(self.schema_of(sources, tokens, merging.settings()))
             share = _ADDING if self.start.adds_to(self.schema) else _CORRECTING
             self.epoch_steps = math.ceil(share * self.epoch_steps)
         self.builder = replace(self.builder, columns=bool(self.schema.groups))

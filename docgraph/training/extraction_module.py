@@ -84,6 +84,8 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
         names = set().union(*(each.names for each in data.splits.train + data.splits.val))
         start = Start.named(self.init_from, names, self.trust_code)
         source = start.model
+        if start.goes_on:
+            data.spell_as(source.schema)
         if self.init_from != BASE:
             # What the config leaves at its default stays as the model has it.
             if self.settings == TaggerSettings():
@@ -113,6 +115,7 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
     def prepare_test(self, data: ExtractionData, run: RunFolder) -> None:
         names = [field.name for field in self.model.schema.fields]
         data.choose_test_documents(run, names, self.model.schema.groups)
+        data.spell_as(self.model.schema)
         self._trained_groups = {each.group for each in data.splits.train + data.splits.val}
         data.load_test(self.model.builder, self.model.schema)
 

@@ -1,7 +1,8 @@
 """The trained model that an extraction fit starts from: the base, or one of the user's."""
 
 import logging
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,8 +11,8 @@ from typing import Self
 from docgraph.datasets.examples import Example
 from docgraph.datasets.tables.grid import column_key
 from docgraph.errors import ConfigError
-from docgraph.fields.merging import merged_schema
-from docgraph.fields.schema import Schema
+from docgraph.fields.merging import Merging
+from docgraph.fields.schema import FieldSetting, Schema
 from docgraph.graphs.line_graph import LineGraph
 from docgraph.inference.builtin import BASE, INVOICES
 from docgraph.nn.base_model import load_base
@@ -28,6 +29,8 @@ log = logging.getLogger(__name__)
 _SAMPLE, _SAMPLE_TOKENS = 24, 30_000
 # Fewer new documents do not change what a model has learned of its fields' notation and rules.
 _OUTWEIGHING = 50
+# Nor do they for a field that fewer of them have a value of.
+_LEAST_FILLED = 10
 
 
 @dataclass(frozen=True)
@@ -54,14 +57,14 @@ class Start:
     def learned(self) -> Learned:
         return Learned(self.model.learned if self.goes_on else None)
 
-    def schema_with(
-        self, own: Schema, examples: Sequence[Example], given: Collection[str]
-    ) -> Schema:
-        """`given` are the fields and cells that have a setting."""
-        if not self.goes_on:
-            return own
-        outweighs = len(examples) >= max(self.model.judge.tried_on or 0, _OUTWEIGHING)
-        return merged_schema(self.model.schema, own, lambda name: outweighs or name in given)
+    def merging(self, examples: Sequence[Example], given: Mapping[str, FieldSetting]) -> Merging:
+        """For a fit that goes on. `examples` are those that the schema is learned from."""
+        new = [each for each in examples if not self.learned.knows(each)]
+        if len(new) < max(self.model.judge.tried_on or 0, _OUTWEIGHING):
+            return Merging(self.model.schema, given)
+        filled = Counter(name for each in new for name in _filled(each))
+        shown = {name for name, count in filled.items() if count >= _LEAST_FILLED}
+        return Merging(self.model.schema, given, shown)
 
     def kept_columns(self, schema: Schema) -> dict[int, int]:
         return by_name(schema, self.model.schema) if self.goes_on else {}
@@ -79,6 +82,12 @@ class Start:
     def _graph(self, item: ExtractionItem) -> LineGraph:
         graph = item.graph
         return graph if self.model.builder.encoders else replace(graph, text_states=(), pieces=())
+
+
+def _filled(example: Example) -> set[str]:
+    rows = ((group, row) for group, each in example.rows.items() for row in each)
+    cells = {f"{group}.{name}" for group, row in rows for name in row if row[name]}
+    return cells | {name for name, values in example.values.items() if values}
 
 
 def _sample(items: Sequence[ExtractionItem]) -> list[ExtractionItem]:
