@@ -7,6 +7,8 @@ from torch import Tensor
 
 from docgraph.nn.tagger import Tagger, TaggerSettings
 
+REMEDY = "so its weights would not fit. Leave that setting out, or leave out --init_from."
+
 
 def is_head(name: str) -> bool:
     """Whether a network's weights of this name are those of particular fields or cells."""

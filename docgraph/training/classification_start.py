@@ -24,6 +24,7 @@ from docgraph.nn.models import TorchClassifier
 from docgraph.nn.sorter import Sorter, SorterSettings
 from docgraph.nn.stored import load_torch_model
 from docgraph.nn.syllabus import Syllabus
+from docgraph.nn.transfer import REMEDY
 from docgraph.training.batches import Item
 
 log = logging.getLogger(__name__)
@@ -32,7 +33,6 @@ log = logging.getLogger(__name__)
 _MOST_MISSING = 0.2
 # With fewer held-out documents no precision can be shown, however good the model.
 _ENOUGH_TRIALS = 80
-_REMEDY = "so its weights would not fit. Leave that setting out, or leave out --init_from."
 
 
 def content_of(item: Item) -> int:
@@ -73,7 +73,7 @@ class Earlier:
             if not (value and theirs and name in ("image_encoder", "tfidf")) or (
                 name == "image_encoder" and value.fingerprint != theirs.fingerprint
             ):
-                raise ConfigError(f"{self.name} has another model.{name}, {_REMEDY}")
+                raise ConfigError(f"{self.name} has another model.{name}, {REMEDY}")
         return own
 
     def settings_for(self, wanted: SorterSettings | Baseline) -> SorterSettings:
@@ -81,7 +81,7 @@ class Earlier:
         if wanted == SorterSettings():
             return own
         if not isinstance(wanted, SorterSettings) or wanted.shape != own.shape:
-            raise ConfigError(f"{self.name} has another model.network, {_REMEDY}")
+            raise ConfigError(f"{self.name} has another model.network, {REMEDY}")
         return wanted
 
     def classes_with(self, others: Sequence[str]) -> list[str]:

@@ -40,8 +40,10 @@ def by_labels(
     Even one that looks in the wrong place knows where such a value begins and ends.
     """
     merits: dict[int, np.ndarray] = {}
+    # A text encoder that it shares with the fit's network may be on a GPU already.
+    source.to(device := next(source.parameters()).device)
     for item, graph in samples:
-        emissions = source(graph).scores[0].cpu()
+        emissions = source(graph.to(device)).scores[0].cpu()
         found = _field_merits(item, emissions[: source.fields]) if source.fields else {}
         if schema.groups and len(emissions) > source.fields:
             found |= _cell_merits(schema, item, emissions[source.fields :])

@@ -33,7 +33,8 @@ def started(
     if not start.goes_on:
         return ExtractionLoss(model, None, first)
     model.judge = with_memory_of(start.model.judge, model.judge)
-    return ExtractionLoss(model, Keeping(model, set(start.kept_columns(data.schema))), first)
+    keeping = Keeping(data.schema, start.model.network, start.kept_columns(data.schema))
+    return ExtractionLoss(model, keeping, first)
 
 
 def batches_of(

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Sequence
 from itertools import repeat
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 from lightning.fabric.utilities.seed import reset_seed
@@ -19,7 +19,7 @@ from docgraph.inference.judgement import Answers, Findings
 from docgraph.inference.model import Reading
 from docgraph.nn.models import TorchExtractor, TorchModel
 from docgraph.nn.tagger import Tagged, TaggerSettings
-from docgraph.nn.transfer import differing
+from docgraph.nn.transfer import REMEDY, differing
 from docgraph.reading.reader import Reader
 from docgraph.records import Extraction
 from docgraph.training.batches import Batch
@@ -43,6 +43,13 @@ from docgraph.training.run_folder import RunFolder
 from docgraph.training.start import Start
 
 log = logging.getLogger(__name__)
+
+Part = TypeVar("Part", TaggerSettings, LineGraphBuilder)
+
+
+def _over(theirs: Part, own: Part, default: Part) -> Part:
+    given = {name: each for name, each in vars(own).items() if each != getattr(default, name)}
+    return replace(theirs, **given)
 
 
 class ExtractionModule(DocumentModule[ExtractionItem]):
@@ -88,10 +95,8 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
             data.spell_as(source.schema)
         if self.init_from != BASE:
             # What the config leaves at its default stays as the model has it.
-            if self.settings == TaggerSettings():
-                self.settings = source.network.settings
-            if source.builder.encoders or self.builder == LineGraphBuilder():
-                self.builder = source.builder
+            self.settings = _over(source.network.settings, self.settings, TaggerSettings())
+            self.builder = self._builder_over(source.builder)
             if data.reader == Reader():
                 data.reader = source.reader
         if (setting := differing(self.settings, source.network.settings)) is None:
@@ -99,10 +104,15 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
         elif self.init_from == BASE:
             log.info("Training from nothing: the base has another model.network.%s.", setting)
         else:
-            raise ConfigError(
-                f"{self.init_from} has another model.network.{setting}, so its weights would not "
-                "fit. Leave that setting out, or leave out --init_from."
-            )
+            raise ConfigError(f"{self.init_from} has another model.network.{setting}, {REMEDY}")
+
+    def _builder_over(self, theirs: LineGraphBuilder) -> LineGraphBuilder:
+        for name, own in self.builder.encoders.items():
+            # The model's copy of an encoder has another name, and if it was tuned, other weights.
+            kept = theirs.encoders.get(name, own)
+            if getattr(kept, "frozen", True) and kept.fingerprint != own.fingerprint:
+                raise ConfigError(f"{self.init_from} has another model.{name}, {REMEDY}")
+        return replace(_over(theirs, self.builder, LineGraphBuilder()), **theirs.encoders)  # type: ignore[arg-type]
 
     def start(self, data: ExtractionData) -> None:
         reset_seed()

@@ -42,8 +42,7 @@ def fit(call: Call) -> RunFolder:
 
         with run.first_rank_first():
             started = time.monotonic()
-            module.trainer, module.trust_code = trainer, settings.setting("trust_code")
-            module.init_from = settings.setting("init_from")
+            module.trainer = trainer
             module.take_up(data)
             module.builder.move_encoders(trainer.strategy.root_device)
             data.load_training(module.builder)

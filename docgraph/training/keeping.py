@@ -1,24 +1,27 @@
 """Keeping what a model knew of the fields and rows that a document has no labels for."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
+from docgraph.fields.schema import Schema
 from docgraph.graphs.line_graph import LineGraph
 from docgraph.inference.spans import IMPOSSIBLE
-from docgraph.nn.models import TorchExtractor
+from docgraph.nn.tagger import Tagger
 from docgraph.training.extraction_item import ExtractionItem
 
 
 class Keeping:
-    """The network as it starts stands in for those labels."""
+    """The model that a fit goes on from stands in for those labels."""
 
-    def __init__(self, model: TorchExtractor, columns: Collection[int]) -> None:
-        self._schema, self._columns = model.schema, columns
-        self._first = deepcopy(model.network).eval()
+    def __init__(self, schema: Schema, source: Tagger, columns: Mapping[int, int]) -> None:
+        """`columns` says which of the source's each kept column of tags is."""
+        self._schema, self._columns = schema, columns
+        # The fit goes on tuning the source's own text encoder.
+        self._source = (source if source.pretrained is None else deepcopy(source)).eval()
 
     def loss(self, emissions: Tensor, graph: LineGraph, items: Sequence[ExtractionItem]) -> Tensor:
         """`emissions` are as in training: each member's documents follow the last one's."""
@@ -26,7 +29,10 @@ class Keeping:
         if not unlabelled.any():
             return emissions.new_zeros(())
         with torch.no_grad():
-            first = self._first.to(emissions.device).each_members(graph).scores
+            theirs = self._source.to(emissions.device).each_members(graph).scores
+        # Members take turns at the source's, as they did for their weights.
+        documents = [at % len(theirs) for at in range(len(emissions))]
+        first = theirs[documents][:, [self._columns.get(at, 0) for at in range(emissions.shape[1])]]
         chosen = unlabelled.repeat(len(emissions) // len(items), 1)
         own, first = emissions[chosen].float(), first[chosen].float()
         apart = functional.kl_div(own.log_softmax(-1), first.softmax(-1), reduction="sum") / len(

@@ -6,6 +6,7 @@ import torch
 
 from docgraph.datasets.data_set import SPLITS
 from docgraph.errors import DocumentError
+from docgraph.inference.builtin import BASE
 from docgraph.progress import track
 from docgraph.training.settings import Settings
 from docgraph.training.trainer import lightning_session
@@ -26,6 +27,9 @@ def fill_caches(settings: Settings, part: slice) -> int:
     """Read and encode that part of each split. Return how many files could not be read."""
     fetch_models(settings)
     data, module = settings.datamodule, settings.model
+    # The fit will read and encode as the model that it goes on from does.
+    if module.init_from != BASE:
+        module.take_up(data)
     module.builder.move_encoders(torch.device("cuda" if torch.cuda.is_available() else "cpu"))
     data.builder, done, failed = module.builder, 0, []
     for split in SPLITS:

@@ -133,6 +133,8 @@ class Settings(LightningCLI):
         assert isinstance(self.parser, _Parser)
         self.config_init = self.parser.build(self.config)
         self.datamodule, self.model = self.setting("data"), self.setting("model")
+        self.model.init_from = self.setting("init_from")
+        self.model.trust_code = self.setting("trust_code")
 
     def setting(self, key: str) -> Any:
         return self.config_init.get(key)
