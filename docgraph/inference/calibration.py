@@ -8,6 +8,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
+# What a fit promises by default, of predictions and of whole records that need no review.
+PRECISION, DOCUMENT_PRECISION = 0.98, 0.9
 # Past this, more log odds say nothing more: an overfitted network reaches any size.
 SOFT_LIMIT = 8.0
 # However good the others are, a prediction needs review if it errs this many times as often as

@@ -26,11 +26,12 @@ from docgraph.storage.shelf import Kept, Shelf, spread
 from docgraph.training.data import DocumentData
 from docgraph.training.extraction_item import ExtractionItem
 from docgraph.training.holding_out import MOST_FOLDS, Fold, chance_folds, with_layouts
+from docgraph.training.learned import Learned
 from docgraph.training.relaying.made_up import MadeUp, Relaying
 from docgraph.training.relaying.material import Material, table_material
 from docgraph.training.row_habits import with_habits
 from docgraph.training.row_targets import RowTargets, group_targets
-from docgraph.training.run_folder import content_name
+from docgraph.training.run_folder import RunFolder, content_name
 from docgraph.training.start import Start
 from docgraph.training.targets import find_targets
 
@@ -114,6 +115,17 @@ class ExtractionData(ExtractionSet, DocumentData[ExtractionItem]):
         self._report()
         self.schema = self.schema.model_copy(update={"groups": self._learned_groups()})
 
+    def spare_learned(self, learned: Learned, run: RunFolder) -> None:
+        """Test on no document that the run's model has learned from the one it went on from."""
+        test, own = self.splits.test, run.seen
+        self.splits.test = [
+            each
+            for each in test
+            if not learned.has_seen(each) or content_name(each.source.path) in own
+        ]
+        if count := len(test) - len(self.splits.test):
+            log.warning("An earlier fit learned from %d of these documents: not scored.", count)
+
     def load_test(self, builder: LineGraphBuilder, schema: Schema) -> None:
         self.builder, self.schema = builder, schema
         self.build("test", self.read_some("test"), self._item)
@@ -193,15 +205,18 @@ class ExtractionData(ExtractionSet, DocumentData[ExtractionItem]):
         digests = {
             at: content_name(e.source.path) or "" for at, e in train if not self._is_known(e)
         }
-        return chance_folds(digests, self.held_out - len(self.splits.val))
+        return chance_folds(digests, self.held_out - self._unseen(self.splits.val))
+
+    def _unseen(self, examples: Sequence[Example]) -> int:
+        return sum(not (self.start and self.start.learned.has_seen(each)) for each in examples)
 
     @property
     def measures_anew(self) -> bool:
         """Whether confidence is learned from these documents, and not carried over."""
         if not (self.start and self.start.goes_on):
             return True
-        examples, tried_on = self.splits.train + self.splits.val, self.start.model.judge.tried_on
-        unseen = sum(not self.start.learned.has_seen(each) for each in examples)
+        tried_on = self.start.model.judge.tried_on
+        unseen = self._unseen(self.splits.train + self.splits.val)
         return tried_on is not None and unseen >= max(tried_on, _LEAST_MEASURED)
 
     def folds(self) -> list[Fold]:

@@ -14,7 +14,7 @@ from docgraph.errors import ConfigError
 from docgraph.fields.tokens import Tokens
 from docgraph.graphs.line_graph import LineGraphBuilder
 from docgraph.inference.builtin import BASE
-from docgraph.inference.calibration import Verdict
+from docgraph.inference.calibration import DOCUMENT_PRECISION, Verdict
 from docgraph.inference.judgement import Answers, Findings
 from docgraph.inference.model import Reading
 from docgraph.nn.models import TorchExtractor, TorchModel
@@ -37,6 +37,7 @@ from docgraph.training.judging import (
     rows_right,
     value_verdicts,
 )
+from docgraph.training.learned import Learned
 from docgraph.training.metrics import Reviewed
 from docgraph.training.module import DocumentModule, from_all_ranks
 from docgraph.training.run_folder import RunFolder
@@ -66,7 +67,7 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
         image_encoder: ImageEncoder | None = None,
         global_node: bool = True,
         network: TaggerSettings = TaggerSettings(),
-        document_precision: float = 0.9,
+        document_precision: float = DOCUMENT_PRECISION,
         **kwargs: Any,
     ) -> None:
         """Graph attention with a global node, then a CRF.
@@ -126,6 +127,7 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
         names = [field.name for field in self.model.schema.fields]
         data.choose_test_documents(run, names, self.model.schema.groups)
         data.spell_as(self.model.schema)
+        data.spare_learned(Learned(self.model.learned), run)
         self._trained_groups = {each.group for each in data.splits.train + data.splits.val}
         data.load_test(self.model.builder, self.model.schema)
 
@@ -147,7 +149,8 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
         trials, of_new_layouts = finishing.trials()
         model.judge = finishing.judge(trials, self.wanted_precision, self.document_precision)
         self.rated = [each for trial in trials for each in self.reviewed(*trial)]
-        self.figures |= self._estimate(of_new_layouts)
+        if data.measures_anew:
+            self.figures |= self._estimate(of_new_layouts)
         if model.judge.values.threshold is None and not all(e.scored for e in data.whole_val):
             log.warning(
                 "The precision is also asked of the held-out documents read by OCR. If yours will "

@@ -15,7 +15,13 @@ from docgraph.training.folds import fold_trials
 from docgraph.training.judging import Trial, fit_judge
 from docgraph.training.learned import Learned
 from docgraph.training.optimiser import Schedule
-from docgraph.training.rejudging import carried_judge
+from docgraph.training.rejudging import (
+    carried_judge,
+    falls_short,
+    seldom_labelled,
+    with_own_promises,
+    without_promises,
+)
 from docgraph.training.remembering import with_memory_of
 
 log = logging.getLogger(__name__)
@@ -49,9 +55,12 @@ class Finishing:
             log.info("Cross-validating for confidence: fold %d of %d", number, len(folds))
             tried = fold_trials(model, data, self.schedule, steps, fold)
             kept += [(item, shelf.put(found), is_new) for (item, found), is_new in tried]
-        if (anew := data.measures_anew) and data.start:
+        if data.measures_anew and data.start:
             kept = [each for each in kept if not data.start.learned.has_seen(each[0].example)]
-        new = [each for each in kept if anew and each[0].scored and each[2]]
+        new = [each for each in kept if each[0].scored and each[2]]
+        if data.start and data.start.goes_on:
+            # The model may know a layout from documents that are not here.
+            new = [each for each in new if each[1].get().new_layout]
         return Mapped(_trial, kept), Mapped(_trial, new)
 
     def judge(self, trials: Sequence[Trial], precision: float, document_precision: float) -> Judge:
@@ -60,10 +69,17 @@ class Finishing:
         judge = fit_judge(data.schema, labelled, trials, precision, document_precision)
         if not (start and start.goes_on):
             return judge
+        before, schema = start.model.judge, data.schema
         if data.measures_anew:
-            return with_memory_of(start.model.judge, judge)
+            judge, untried = with_memory_of(before, judge), seldom_labelled(schema, trials)
+            return with_own_promises(judge, schema, untried, trials, precision)
+        judge = carried_judge(before, start.model.schema, judge, schema, trials)
+        precisions = precision, document_precision
+        if falls_short(before, *precisions) or not start.has_the_parts_of(self.loss.model):
+            log.warning("The model's confidence holds for another network or a lower precision.")
+            return without_promises(judge, *precisions)
         log.info("The new documents are few, so the model's confidence is carried over.")
-        return carried_judge(start.model.judge, start.model.schema, judge, data.schema, trials)
+        return judge
 
     def learn_validation(self) -> None:
         """A label teaches wherever the split put it."""

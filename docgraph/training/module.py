@@ -12,7 +12,7 @@ from torch import Tensor, distributed
 from docgraph.datasets.examples import Example
 from docgraph.errors import ConfigError
 from docgraph.graphs.builder import GraphBuilder
-from docgraph.inference.calibration import Verdict
+from docgraph.inference.calibration import PRECISION, Verdict
 from docgraph.inference.model import Reading
 from docgraph.nn.models import TorchModel
 from docgraph.records import Record
@@ -39,7 +39,7 @@ class DocumentModule(LightningModule, ABC, Generic[AnyItem]):
     init_from: str | None = None
     start_weights: Sequence[Tensor] = ()
 
-    def __init__(self, schedule: Schedule = Schedule(), precision: float = 0.98) -> None:
+    def __init__(self, schedule: Schedule = Schedule(), precision: float = PRECISION) -> None:
         """Training settings.
 
         Args:

@@ -1,9 +1,10 @@
 """The Judge of a fit that goes on from a model. What that model learned by heart is no trial."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 from docgraph.fields.schema import Schema
-from docgraph.inference.calibration import Promise
+from docgraph.inference.calibration import DOCUMENT_PRECISION, PRECISION, Promise
 from docgraph.inference.familiarity import Familiarity
 from docgraph.inference.judgement import Judge
 from docgraph.training.judging import Trial, rated_values
@@ -30,15 +31,9 @@ def carried_judge(
             "rival_odds": fresh.rival_odds | before.rival_odds,
         }
     )
-    precision, had = fresh.values.precision or 0, {field.name for field in old.fields}
-    added = {
-        name: Promise.kept_by(
-            precision,
-            [each for trial in trials for each in rated_values(judge, schema, trial, name)],
-        )
-        for name in (field.name for field in schema.fields if field.name not in had)
-    }
-    judge = judge.model_copy(update={"added": before.added | added})
+    had = {(field.name, field.type) for field in old.fields}
+    added = [field.name for field in schema.fields if (field.name, field.type) not in had]
+    judge = with_own_promises(judge, schema, added, trials, fresh.values.precision or 0)
     if _cells(schema) == _cells(old):
         return judge
     # A row with a further cell is another row, and nothing is known of such records.
@@ -46,8 +41,41 @@ def carried_judge(
     return judge.model_copy(update={"rows": fresh.rows, "documents": unknown})
 
 
-def _cells(schema: Schema) -> set[tuple[str, str]]:
-    return {(group.name, cell.name) for group in schema.groups for cell in group.cells}
+def with_own_promises(
+    judge: Judge, schema: Schema, names: Iterable[str], trials: Sequence[Trial], precision: float
+) -> Judge:
+    """For fields on which the promise for all values was not measured."""
+    added = {
+        name: Promise.kept_by(
+            precision,
+            [each for trial in trials for each in rated_values(judge, schema, trial, name)],
+        )
+        for name in names
+    }
+    return judge.model_copy(update={"added": judge.added | added})
+
+
+def seldom_labelled(schema: Schema, trials: Sequence[Trial]) -> list[str]:
+    counts = Counter(name for trial in trials for name in trial.item.example.values)
+    return [field.name for field in schema.fields if 2 * counts[field.name] < len(trials)]
+
+
+def falls_short(judge: Judge, precision: float, document_precision: float) -> bool:
+    """Whether the config asks for more than it promises. A default leaves that to the model."""
+    return precision > max(judge.values.precision or 0, PRECISION) or document_precision > max(
+        judge.documents.precision or 0, DOCUMENT_PRECISION
+    )
+
+
+def without_promises(judge: Judge, precision: float, document_precision: float) -> Judge:
+    none = Promise(precision=precision)
+    rows = judge.rows.model_copy(update={"promise": none})
+    documents = Promise(precision=document_precision)
+    return judge.model_copy(update={"values": none, "rows": rows, "documents": documents})
+
+
+def _cells(schema: Schema) -> set[tuple[str, str, str]]:
+    return {(group.name, cell.name, cell.type) for group in schema.groups for cell in group.cells}
 
 
 def _wider(before: Familiarity, further: Familiarity) -> Familiarity:

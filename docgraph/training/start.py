@@ -72,6 +72,13 @@ class Start:
     def adds_to(self, schema: Schema) -> bool:
         return len(self.kept_columns(schema)) < len(column_names(schema))
 
+    def has_the_parts_of(self, model: TorchExtractor) -> bool:
+        def parts(each: TorchExtractor) -> tuple[object, ...]:
+            own = each.network.settings
+            return own.geometry, own.same_word, own.graph_layers, each.builder.encoders.keys()
+
+        return parts(self.model) == parts(model)
+
     def give_weights(self, model: TorchExtractor, items: Sequence[ExtractionItem]) -> None:
         columns = self.kept_columns(model.schema)
         if self.adds_to(model.schema):
