@@ -31,7 +31,9 @@ class Merging:
             before = groups.get(group.name, Group(name=group.name, cells=()))
             cells = self._fields(before.cells, group.cells, f"{group.name}.")
             groups[group.name] = before.model_copy(update={"cells": cells})
-        merged = Schema(fields=self._fields(self.old.fields, new.fields), groups=(*groups.values(),))
+        merged = Schema(
+            fields=self._fields(self.old.fields, new.fields), groups=(*groups.values(),)
+        )
         if both := sorted(groups.keys() & {field.name for field in merged.fields}):
             raise DataError(
                 f"{both[0]} is a field in one of the labels and the model, and rows in the other. "

@@ -5,11 +5,15 @@ import shutil
 
 import pytest
 
-from docgraph.fields.merging import merged_schema
+from docgraph.datasets.classification import load_classification
+from docgraph.datasets.splitting import SplitSettings
+from docgraph.fields.infer import infer_schema
+from docgraph.fields.merging import Merging
 from docgraph.fields.rules.notation import parse_rule
-from docgraph.fields.schema import Field, Schema
+from docgraph.fields.schema import Field, FieldSetting, Schema
+from docgraph.fields.tokens import Tokens
 from tests.bills import write_invoice
-from tests.drawing import write_pdf
+from tests.drawing import page_of_lines, reading_of, write_pdf
 
 QUICK = "-c", "kie.yaml", "--data.workers=1", "--data.test_share=0", "--wandb.mode=disabled"
 
@@ -91,11 +95,45 @@ def test_a_few_documents_do_not_overrule_a_models_notation_or_rules():
     day = Field(name="day", type="date", date_order="MDY", habit_from="all")
     old = Schema(fields=(*amounts, day))
     old = old.model_copy(update={"rules": (parse_rule("net + tax = total", old),)})
-    unsure = Field(name="day", type="date", label_date_order="YMD", habit_from="none")
-    new = Schema(fields=(Field(name="code"), unsure))
-    merged = merged_schema(old, new, lambda name: False)
-    assert [each.name for each in merged.fields] == ["net", "tax", "total", "day", "code"]
-    assert (merged.fields[3].date_order, merged.fields[3].label_date_order) == ("MDY", "YMD")
+    given = {"day": FieldSetting("date"), "net": FieldSetting(decimal_mark=",")}
+    merging = Merging(old, given)
+    settings = merging.settings()
+    assert settings["day"].day_first is False and settings["tax"].type == "amount"
+    labels = [{"code": ("A7",), "day": ("3/4/2024",), "net": ("5,00",), "tax": ()}]
+    tokens = [Tokens(reading_of(page_of_lines("A7", "03/04/2024", "5,00")).document)]
+    del settings["total"]
+    merged = merging.merged(infer_schema(labels, tokens, settings))
+    assert list(fields := merged.named_fields) == ["net", "tax", "total", "day", "code"]
+    assert fields["day"].read_label("3/4/2024") == fields["day"].read("03/04/2024") == "2024-03-04"
+    assert fields["day"].habit_from == "all" and fields["net"].decimal_mark == ","
     assert merged.rules == old.rules
-    retyped = merged_schema(old, Schema(fields=(Field(name="tax"),)), lambda name: name == "tax")
+    retyped = Merging(old, {"tax": FieldSetting("text")}).merged(
+        Schema(fields=(Field(name="tax"),))
+    )
     assert retyped.fields[1].type == "text" and not retyped.rules
+
+
+def test_a_model_goes_on_under_its_own_names_with_nothing_new(docgraph, first, tmp_path):
+    model, folder = shutil.copytree(first[1], tmp_path / "model"), tmp_path / "notes"
+    manifest = json.loads((model / "manifest.json").read_text())
+    for promise in ("values", "documents"):
+        manifest["judge"][promise]["threshold"] = 0.5
+    (model / "manifest.json").write_text(json.dumps(manifest))
+    folder.mkdir()
+    notes = [note(folder, number) for number in range(3)]
+    write_table(folder, [{"file": each["file"], "PRICE": each["price"]} for each in notes])
+    options = "--data.root", folder, "--run_dir", tmp_path / "run", "--trainer.max_epochs=1"
+    said = docgraph("fit", *QUICK, *options, "-c", "fast.yaml", "--init_from", model).err
+    assert "0.500, records need no review." in said and "PRICE" not in said
+    # Of the two further documents, the earlier model has learned one.
+    write_table(folder, [note(folder, number) for number in (4, 8)])
+    metrics = json.loads(docgraph("test", "-c", tmp_path / "run" / "config.yaml").out)
+    assert metrics["documents"] == metrics["f1/price"] == 1
+
+
+def test_a_class_of_a_question_mark_is_no_label(tmp_path):
+    labels = ["memo", "memo", "memo", "?"]
+    write_table(
+        tmp_path, [{"file": note(tmp_path, n)["file"], "label": labels[n]} for n in range(4)]
+    )
+    assert load_classification(tmp_path, SplitSettings()).unlabelled == [tmp_path / "3.pdf"]
