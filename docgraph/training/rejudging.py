@@ -34,11 +34,13 @@ def carried_judge(
     had = {(field.name, field.type) for field in old.fields}
     added = [field.name for field in schema.fields if (field.name, field.type) not in had]
     judge = with_own_promises(judge, schema, added, trials, fresh.values.precision or 0)
-    if _cells(schema) == _cells(old):
-        return judge
     # A row with a further cell is another row, and nothing is known of such records.
-    unknown = Promise(precision=fresh.documents.precision)
-    return judge.model_copy(update={"rows": fresh.rows, "documents": unknown})
+    if other_rows := _cells(schema) != _cells(old):
+        judge = judge.model_copy(update={"rows": fresh.rows})
+    if other_rows or before.documents == Promise():
+        unknown = Promise(precision=fresh.documents.precision)
+        judge = judge.model_copy(update={"documents": unknown})
+    return judge
 
 
 def with_own_promises(
