@@ -33,7 +33,7 @@ function readJsonLines(text) {
   const listedRows = (group) => records.flatMap(({ number, entries }) => {
     const file = entries.filter(([name]) => isFileColumn(name));
     const rows = entries.find((each) => groupOf(each) === group)?.[1];
-    if (rows == null) return [];
+    if (rows == null || rows === "?") return [];
     if (!Array.isArray(rows) || !rows.every(isObject)) {
       throw new TableError(`Line ${number} has ${group.name}, but not as a list of objects.`);
     }
