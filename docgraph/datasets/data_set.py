@@ -216,8 +216,9 @@ class ExtractionSet(DataSet):
 
     def spell_as(self, schema: Schema) -> None:
         """Give the labels and the settings a model's spelling of the names that it has."""
-        names = {column_key(each.name): each.name for each in (*schema.fields, *schema.groups)}
+        names = {column_key(field.name): field.name for field in schema.fields}
         for group in schema.groups:
+            names[column_key(group.name)] = group.name
             names |= {f"{column_key(group.name)}.{column_key(c.name)}": c.name for c in group.cells}
         parts = {
             split: [respelled(each, names) for each in getattr(self.splits, split)]

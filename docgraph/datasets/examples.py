@@ -20,6 +20,7 @@ class Example:
     origin: str = ""  # where the label was written, such as "labels.csv row 7"
     rows: RowLabels = field(default_factory=dict, hash=False)
     group: str | None = None  # its value in the column that `data.group_by` names
+    skipped: tuple[str, ...] = ()  # the fields that it has `?` for
 
     @property
     def names(self) -> set[str]:

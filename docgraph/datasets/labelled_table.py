@@ -86,6 +86,7 @@ def _example(
     source: Source, found: list[tuple[Table, list[Row]]], repeating: Collection[str]
 ) -> Example:
     values: Labels = {}
+    skipped = []
     groups: dict[str, list[RowLabel]] = defaultdict(list)
     for table, rows in found:
         for column in table.columns:
@@ -96,12 +97,14 @@ def _example(
             # Beside a `?` there may be further values, so the ones given are not all.
             if NOT_LABELLED.isdisjoint(own):
                 values[column] = own
+            else:
+                skipped.append(column)
         _check_listed_once(table, rows)
         for row in rows:
             for name, listed in row.groups.items():
                 groups[name] += listed
     origin = "; ".join(_origin(table, rows) for table, rows in found)
-    return Example(source, values, origin=origin, rows=_labelled_rows(groups))
+    return Example(source, values, origin=origin, rows=_labelled_rows(groups), skipped=(*skipped,))
 
 
 def _labelled_rows(groups: dict[str, list[RowLabel]]) -> RowLabels:

@@ -13,7 +13,7 @@ from docgraph.encoders.base import ImageEncoder, TextEncoder
 from docgraph.errors import ConfigError
 from docgraph.fields.tokens import Tokens
 from docgraph.graphs.line_graph import LineGraphBuilder
-from docgraph.inference.builtin import BASE
+from docgraph.inference.builtin import BASE, INVOICES
 from docgraph.inference.calibration import DOCUMENT_PRECISION, Verdict
 from docgraph.inference.judgement import Answers, Findings
 from docgraph.inference.model import Reading
@@ -89,12 +89,13 @@ class ExtractionModule(DocumentModule[ExtractionItem]):
     def take_up(self, data: ExtractionData) -> None:
         if self.init_from is None:
             return
-        names = set().union(*(each.names for each in data.splits.train + data.splits.val))
+        examples = data.splits.train + data.splits.val
+        names = {name for each in examples for name in (*each.names, *each.skipped)}
         start = Start.named(self.init_from, names, self.trust_code)
         source = start.model
         if start.goes_on:
             data.spell_as(source.schema)
-        if self.init_from != BASE:
+        if start.goes_on or self.init_from not in (BASE, INVOICES):
             # What the config leaves at its default stays as the model has it.
             self.settings = _over(source.network.settings, self.settings, TaggerSettings())
             self.builder = self._builder_over(source.builder)

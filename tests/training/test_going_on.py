@@ -137,3 +137,12 @@ def test_a_class_of_a_question_mark_is_no_label(tmp_path):
         tmp_path, [{"file": note(tmp_path, n)["file"], "label": labels[n]} for n in range(4)]
     )
     assert load_classification(tmp_path, SplitSettings()).unlabelled == [tmp_path / "3.pdf"]
+
+
+def test_a_column_of_question_marks_still_names_a_models_field(docgraph, first, tmp_path):
+    (folder := tmp_path / "notes").mkdir()
+    write_table(folder, [note(folder, n) | {"price": "?", "dock": str(n + 11)} for n in (5, 6)])
+    options = "--data.root", folder, "--run_dir", tmp_path / "run", "--trainer.max_epochs=1"
+    docgraph("fit", *QUICK, *options, "--data.epoch_steps=1", "--init_from", first[1])
+    manifest = json.loads((tmp_path / "run" / "model" / "manifest.json").read_text())
+    assert [each["name"] for each in manifest["fields"]] == ["price", "dock"]
