@@ -103,7 +103,7 @@ class CsvFile(_TextFile):
         for name, cell in cells.items():
             texts[place_among(name, self._header)] = guarded(grid_text(cell))
         out = io.StringIO()
-        quoting = csv.QUOTE_ALL if self._quotes_all else csv.QUOTE_MINIMAL
+        quoting: Any = csv.QUOTE_ALL if self._quotes_all else csv.QUOTE_MINIMAL
         csv.writer(out, delimiter=self._separator, quoting=quoting).writerow(texts)
         return out.getvalue().removesuffix("\r\n")
 
