@@ -57,7 +57,7 @@ class Finishing:
             kept += [(item, shelf.put(found), is_new) for (item, found), is_new in tried]
         if data.measures_anew and data.start:
             kept = [each for each in kept if not data.start.learned.has_seen(each[0].example)]
-        new = [each for each in kept if each[0].scored and each[2]]
+        new = [each for each in kept if each[0].scored and each[2] and each[0].size]
         if data.start and data.start.goes_on:
             # The model may know a layout from documents that are not here.
             new = [each for each in new if each[1].get().new_layout]

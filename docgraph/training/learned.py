@@ -8,6 +8,9 @@ import xxhash
 from docgraph.datasets.examples import Example
 from docgraph.training.run_folder import content_name
 
+# A hash ends in so many bits of a label. The others tell the document and the field.
+_LABEL_BITS = 24
+
 
 class Learned:
     def __init__(self, hashes: np.ndarray | None) -> None:
@@ -23,11 +26,23 @@ class Learned:
         return bool(self._known) and self._known.issuperset(self._hashes(example))
 
     def and_also(self, examples: list[Example]) -> np.ndarray:
-        return np.array(sorted(self._known.union(*map(self._hashes, examples))), np.uint64)
+        """A label that has changed is forgotten, or changing it back would teach nothing."""
+        hashes = [each for example in examples for each in self._hashes(example)]
+        subjects = {each >> _LABEL_BITS for each in hashes}
+        kept = (each for each in self._known if each >> _LABEL_BITS not in subjects)
+        return np.array(sorted({*kept, *hashes}), np.uint64)
 
     def _hashes(self, example: Example) -> list[int]:
         """The document's, then one for each label. None can be read without the file."""
         labels = [(name, sorted(values)) for name, values in example.values.items()]
-        parts = [None, *labels, *example.sorted_rows().items(), example.label]
+        parts = [(None, None), *labels, *example.sorted_rows().items(), ("", example.label)]
         content = self._content_name(example.source.path)
-        return [xxhash.xxh3_64_intdigest(ascii((content, each)).encode()) for each in parts]
+        return [
+            _hash(content, name) >> _LABEL_BITS << _LABEL_BITS
+            | _hash(content, label) >> 64 - _LABEL_BITS
+            for name, label in parts
+        ]
+
+
+def _hash(*parts: object) -> int:
+    return xxhash.xxh3_64_intdigest(ascii(parts).encode())

@@ -6,12 +6,15 @@ import shutil
 import pytest
 
 from docgraph.datasets.classification import load_classification
+from docgraph.datasets.examples import Example
 from docgraph.datasets.splitting import SplitSettings
 from docgraph.fields.infer import infer_schema
 from docgraph.fields.merging import Merging
 from docgraph.fields.rules.notation import parse_rule
 from docgraph.fields.schema import Field, FieldSetting, Schema
 from docgraph.fields.tokens import Tokens
+from docgraph.reading.files import Source
+from docgraph.training.learned import Learned
 from tests.bills import write_invoice
 from tests.drawing import page_of_lines, reading_of, write_pdf
 
@@ -146,3 +149,10 @@ def test_a_column_of_question_marks_still_names_a_models_field(docgraph, first, 
     docgraph("fit", *QUICK, *options, "--data.epoch_steps=1", "--init_from", first[1])
     manifest = json.loads((tmp_path / "run" / "model" / "manifest.json").read_text())
     assert [each["name"] for each in manifest["fields"]] == ["price", "dock"]
+
+
+def test_a_label_that_is_changed_back_is_new_again(tmp_path):
+    source = Source(write_pdf(tmp_path / "a.pdf", ["Total 9.00"]))
+    one, other = (Example(source, {"total": (each,)}) for each in ("9.00", "6.00"))
+    learned = Learned(Learned(Learned(None).and_also([one])).and_also([other]))
+    assert learned.knows(other) and learned.has_seen(one) and not learned.knows(one)

@@ -152,7 +152,7 @@ def test_a_table_that_excel_saved_again(page, report, tmp_path, encoding, separa
         [
             ["File", "Party A", "party_b", "project_name", "contract_name", "contract_amount"],
             ["2024\\a.pdf", "Müller; Söhne", "410", "?ód?", "5/3/2024", "1.209"],
-            ["b.pdf", "", "", "", "", "86,4"],
+            ["b.pdf", "?", "", "", "", "86,4"],
             *([name, "Another file's"] for name in ("a.pdf", "old/2022/a.pdf")),
         ]
     )
@@ -166,6 +166,9 @@ def test_a_table_that_excel_saved_again(page, report, tmp_path, encoding, separa
     assert values == ["Müller; Söhne", "0410", "Łódź", "2024-05-03", "1209"]
     # The table lacks a field, and says nothing of 2023/a.pdf.
     expect(page.locator("#status")).to_contain_text("0 of 3 checked · 2 corrected")
+    show(page, "b.pdf", dated)
+    assert box(page, "contract_amount").input_value() == "86.4"
+    assert box(page, "party_a").input_value() not in ("?", "")
 
 
 def test_a_table_changes_nothing_unless_it_is_whole_and_wanted(page, report):

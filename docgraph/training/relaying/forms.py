@@ -29,7 +29,10 @@ def relaid_form(form: Form, wording: Wording, chance: Random) -> tuple[Tokens, T
         for number, owners in enumerate(page.owners)
         for field, value in owners
     )
-    return tokens, Targets(form.known, occurrences, {})
+    # A value within another is printed, but not placed.
+    nested = {mark.field for pair in pairs for mark in pair.marks} - page.values.keys()
+    known = tuple(each and field not in nested for field, each in enumerate(form.known))
+    return tokens, Targets(known, occurrences, {})
 
 
 def _each_field_once(form: Form, chance: Random) -> list[Pair]:

@@ -65,7 +65,7 @@ function groupsIn({ group, header }) {
 }
 
 // Each line of a table as its document's name and, for each part that the table has, its cells.
-// A cell is a list of { text }, or null if the table lacks its column.
+// A cell is a list of { text }, or null if the table lacks its column or has it as not labelled.
 function linesOf(table, unit) {
   const { header, rows } = table;
   const keys = header.map(columnKey);
@@ -80,10 +80,12 @@ function linesOf(table, unit) {
   const used = [header.findIndex(isFileColumn), ...given.flatMap(([, own]) => own.map(placeOf))];
   const lines = rows.map(({ number, cells }) => {
     const where = `${unit} ${number}`;
-    const cellOf = (field) => (placeOf(field) < 0
+    const isUnlabelled = (field) => /^\s*[?？]\s*$/.test(cells[placeOf(field)] ?? "");
+    const cellOf = (field) => (placeOf(field) < 0 || isUnlabelled(field)
       ? null
       : cellTexts(cells[placeOf(field)] ?? "", where).map((text) => ({ text, field, where })));
-    return { name: String(cells[used[0]] ?? "").trim(), where, parts: given.map(([part, own]) => [part, own.map(cellOf)]) };
+    const labelled = given.filter(([, own]) => !own.some(isUnlabelled) || own.some((field) => cellOf(field)?.length));
+    return { name: String(cells[used[0]] ?? "").trim(), where, parts: labelled.map(([part, own]) => [part, own.map(cellOf)]) };
   });
   return { lines, any: given.length > 0, unused: header.filter((name, at) => tidy(name) && !used.includes(at)) };
 }
