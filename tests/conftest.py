@@ -89,7 +89,7 @@ def pages(tmp_path_factory):
 def extraction_run(contracts, tmp_path_factory):
     """The run folder of a default extractor that has learned the sample contracts."""
     folder = tmp_path_factory.mktemp("runs") / "extraction"
-    options = ["--data.root", contracts, "--run_dir", folder, "--trainer.max_epochs=4"]
+    options = ["--data.root", contracts, "--run_dir", folder, "--trainer.max_epochs=2"]
     run_in_process("fit", "--config", "kie.yaml", *options, "--data.held_out=0")
     return folder
 

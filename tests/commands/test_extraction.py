@@ -186,7 +186,7 @@ def test_a_value_on_the_last_page_of_a_long_document_is_found(docgraph, tmp_path
     (tmp_path / "labels.csv").write_text("\n".join([*rows, "blank.pdf,,", "broken.pdf,1.00,"]))
     fitted = docgraph(
         *("fit", "--config=kie.yaml", "--data.root", tmp_path, "--run_dir", tmp_path / "run"),
-        *("--data.batch_tokens=128", "--data.test_share=0", "--trainer.max_epochs=3"),
+        *("--data.batch_tokens=128", "--data.test_share=0", "--trainer.max_epochs=1"),
         "--model.image_encoder=null",
     )
     assert "broken.pdf" in fitted.err

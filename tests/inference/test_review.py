@@ -27,7 +27,8 @@ def run(docgraph, contracts, tmp_path_factory):
     docgraph(
         *("fit", "--config=kie.yaml", "--data.root", contracts, "--run_dir", folder),
         *(f"--model.network={network}", "--model.schedule.learning_rate=0.01"),
-        *("--trainer.max_epochs=5", "--model.precision=0.95", "--model.document_precision=0.8"),
+        *("--trainer.max_epochs=5", "--data.relaid_forms=0"),
+        *("--model.precision=0.95", "--model.document_precision=0.8"),
     )
     return folder
 
