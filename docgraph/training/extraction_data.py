@@ -187,7 +187,7 @@ class ExtractionData(ExtractionSet, DocumentData[ExtractionItem]):
             revised = chance.choices(self.known, k=_REVISED_TO_ONE * len(items))
             parts = [chance.choice(self.parts(item)) for item in revised]
             within = np.cumsum([part.size for part in parts]).searchsorted(self.batch_budget)
-            items = items + parts[: max(within, len(items))]
+            items = items + parts[: max(int(within), len(items))]
         return self._made_up.beside(items)
 
     @cached_property

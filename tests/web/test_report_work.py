@@ -167,7 +167,7 @@ def test_a_table_that_excel_saved_again(page, report, tmp_path, encoding, separa
     # The table lacks a field, and says nothing of 2023/a.pdf.
     expect(page.locator("#status")).to_contain_text("0 of 3 checked · 2 corrected")
     show(page, "b.pdf", dated)
-    assert box(page, "contract_amount").input_value() == "86.4"
+    assert box(page, "contract_amount").input_value() == "86,4"
     assert box(page, "party_a").input_value() not in ("?", "")
 
 
