@@ -5,6 +5,7 @@ import io
 import random
 import struct
 import zipfile
+import zlib
 from pathlib import Path
 
 import pytest
@@ -95,6 +96,75 @@ def test_forwarded_e_mails_and_names_as_mail_programs_write_them(read, tmp_path)
     }
 
 
+@pytest.mark.parametrize(
+    ("written", "name"),
+    [
+        (b"=Invoice 12 (May).txt", "Invoice 12 (May).txt"),
+        ('="Ação Büro.txt"'.encode("cp1252"), "Ação Büro.txt"),
+        ('="发票.txt"'.encode("gbk"), "发票.txt"),
+        (b"==?gb2312?B?6UY=?=\n =?gb2312?Q?=B7?= =?gb2312?Q?=A2?=.txt", "镕发.txt"),
+        (b"=a.txt; filename*0*=UTF-8''%C3; filename*1*=%A4.txt", "ä.txt"),
+        (b'="a\n b.txt"', "a b.txt"),
+    ],
+)
+def test_names_that_break_the_standard_stay_whole(read, written, name):
+    message = bytes(mail(("X", b"One"))).replace(b'="X"', written)
+    assert read("m.eml", message) == {f"m.eml/{name}": "One"}
+
+
+def winmail(*attachments):
+    """Outlook's pack of these pairs of a name and a content."""
+
+    def attribute(key, value):
+        return struct.pack("<BII", 2, key, len(value)) + value + b"\0\0"
+
+    packed = b"\x78\x9f\x3e\x22\0\0"
+    for name, content in attachments:
+        wide = f"{name}\0".encode("utf-16-le")
+        properties = struct.pack("<IHHII", 1, 0x1F, 0x3707, 1, len(wide)) + wide + b"\0\0"
+        packed += attribute(0x69002, bytes(14)) + attribute(0x18010, b"SHORT~1\0")
+        packed += attribute(0x6800F, content) + attribute(0x69005, properties)
+    return packed
+
+
+def test_each_attachment_in_a_winmail_dat_gets_a_record(read, tmp_path):
+    forwarded = winmail(("März.txt", b"Two"))
+    packed = winmail(("a.pdf", pdf("One", tmp_path)), ("Fw", forwarded), ("c.txt", b"Three"))
+    assert read("m.eml", mail(("winmail.dat", packed))) == {
+        "m.eml/winmail.dat/a.pdf": "One",
+        "m.eml/winmail.dat/Fw/März.txt": "Two",
+        "m.eml/winmail.dat/c.txt": "Three",
+    }
+    found = read("m.eml", mail(("winmail.dat", packed[:-9])), max_depth=1)
+    assert found["m.eml/winmail.dat/a.pdf"] == "One"
+    assert "max_depth" in found["m.eml/winmail.dat/Fw"]
+    assert "damaged" in found["m.eml/winmail.dat"]
+    found = read("m.eml", mail(("winmail.dat", winmail(("Fw", winmail())))))
+    assert "no attachments" in found["m.eml/winmail.dat/Fw"]
+
+
+@pytest.mark.parametrize(
+    ("name", "code_page", "found"),
+    [
+        ("見積表.txt", "cp932", "見積表.txt"),
+        ("表.txt", "cp932", "ò_.txt"),
+        ("发票/增值税.txt", "gbk", "发票/增值税.txt"),
+        ("Größe São Törökország.txt", "cp850", "Größe São Törökország.txt"),
+    ],
+)
+def test_names_in_the_code_page_of_windows(read, name, code_page, found):
+    stored = name.encode(code_page)
+    stand_in = "x" * len(stored)
+    archive = zipped({stand_in: "One"}).replace(stand_in.encode(), stored)
+    assert read("z.zip", archive) == {f"z.zip/{found}": "One"}
+
+
+def test_a_second_name_in_utf_8_is_taken(read):
+    entry, name = zipfile.ZipInfo("____.txt"), "Счет.txt".encode()
+    entry.extra = struct.pack("<2sHBI", b"up", len(name) + 5, 1, zlib.crc32(b"____.txt")) + name
+    assert read("z.zip", zipped({entry: "One"})) == {"z.zip/Счет.txt": "One"}
+
+
 def test_a_logo_is_no_document_but_a_pasted_photo_is(tmp_path):
     message = mail()
     message.get_payload(1).set_content('<img src="cid:logo"><img src=cid:photo>', subtype="html")
@@ -110,8 +180,9 @@ def test_a_logo_is_no_document_but_a_pasted_photo_is(tmp_path):
 @pytest.mark.parametrize("method", [zipfile.ZIP_STORED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
 def test_no_name_leads_out_and_strays_are_passed_over(read, tmp_path, method):
     names = ["../../a.txt", f"{tmp_path}/b.txt", "May\\c.txt", "é" * 200 + ".txt"]
-    strays = ["__MACOSX/._a.txt", "May/.DS_Store", "labels.csv", "May/"]
-    assert list(read("z.zip", zipped(dict.fromkeys(names + strays, "One"), method)).items()) == [
+    strays = ["__MACOSX/._a.txt", "May/.DS_Store", "May/Icon\r", "labels.csv"]
+    members = dict.fromkeys(names + strays, "One") | {"May/": ""}
+    assert list(read("z.zip", zipped(members, method)).items()) == [
         (f"z.zip/{name}", "One")
         for name in ("a.txt", f"{tmp_path}/b.txt"[1:], "May/c.txt", names[3])
     ]
@@ -135,6 +206,12 @@ def test_an_e_mail_that_is_cut_off_says_so(read):
     whole = bytes(mail(("a.txt", b"One"), ("b.txt", b"Two")))
     found = read("m.eml", whole[: whole.index(b"T25l") + 5])
     assert (found["m.eml/a.txt"], "cut off" in found["m.eml"]) == ("One", True)
+
+
+def test_an_inner_part_that_cannot_be_taken_apart_says_so(read):
+    lost = bytes(mail(("a.txt", b"One"))).replace(b'alternative;\n boundary="', b'mixed; x="')
+    found = read("m.eml", lost)
+    assert (found["m.eml/a.txt"], "may lack attachments" in found["m.eml"]) == ("One", True)
 
 
 def test_any_damage_gives_records(pool, tmp_path):

@@ -2,7 +2,13 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
+
+# GBK comes last, since nearly any two bytes are a character in it.
+_ASIAN_CODE_PAGES = ("gb2312", "cp932", "gbk")
+# Accents in a Latin word can spell such characters too, but within the word.
+_ASIAN_WORD = re.compile(r"(?<![a-zA-Z])[\u3040-\u30ff\u4e00-\u9fff]{2}|[\u4e00-\u9fff]{3}")
 
 
 class Member(NamedTuple):
@@ -20,7 +26,19 @@ class Contents(NamedTuple):
     fault: str | None = None
 
 
+def decoded_name(stored: bytes, western: str) -> str:
+    """A name that does not say its encoding. It is too short for a detector of encodings."""
+    with suppress(UnicodeError):
+        return stored.decode()
+    for code_page in _ASIAN_CODE_PAGES:
+        with suppress(UnicodeError):
+            if _ASIAN_WORD.search(name := stored.decode(code_page)):
+                return name
+    # Half of an Asian character can be a backslash, which would make a hidden file of the suffix.
+    return re.sub(rb"(?<=[\x80-\xff])\\(?=\.)", b"_", stored).decode(western, "replace")
+
+
 def inner_name(stored: str) -> str:
     """A path that cannot lead out of what holds it."""
-    steps = (step.strip() for step in re.split(r"[/\\]", stored))
+    steps = (step.strip(" ") for step in re.split(r"[/\\]", stored))
     return "/".join(step for step in steps if step.strip(".")) or "unnamed"

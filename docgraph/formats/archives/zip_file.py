@@ -7,11 +7,11 @@ import struct
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from docgraph.errors import DocumentError
-from docgraph.formats.archives.contents import Contents, Member, inner_name
+from docgraph.formats.archives.contents import Contents, Member, decoded_name, inner_name
 from docgraph.formats.limits import Limits
 
 _DAMAGE = (
@@ -20,6 +20,7 @@ _DAMAGE = (
 )
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+_UNICODE_NAME = b"up"
 _CHUNK_BYTES = 1 << 20
 # zipfile unpacks at once all that it reads of bzip2 or LZMA, and 40 bytes can stand for 45 MB.
 _DENSE_CHUNK_BYTES = 128
@@ -51,17 +52,30 @@ def open_zip(path: Path, limits: Limits, password: str | None) -> Iterator[Conte
         file.limits = None
         with archive:
             archive.setpassword(os.fsencode(password or ""))
-            entries = [each for each in archive.infolist() if each.filename[-1:] not in ("/", "\\")]
+            entries = (each for each in archive.infolist() if not _is_folder(each))
             yield Contents([_member(archive, entry) for entry in entries])
 
 
+def _is_folder(entry: zipfile.ZipInfo) -> bool:
+    return entry.filename.endswith(("/", "\\")) and not entry.file_size
+
+
 def _member(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Member:
-    name, encrypted = entry.filename, bool(entry.flag_bits & _ENCRYPTED)
-    if not entry.flag_bits & _UTF8_NAME:
-        # Macs and Linux write UTF-8 without saying so.
-        with suppress(UnicodeError):
-            name = name.encode("cp437").decode()
-    return Member(inner_name(name), entry.file_size, _chunks(archive, entry), encrypted)
+    name, encrypted = inner_name(_name_of(entry)), bool(entry.flag_bits & _ENCRYPTED)
+    return Member(name, entry.file_size, _chunks(archive, entry), encrypted)
+
+
+def _name_of(entry: zipfile.ZipInfo) -> str:
+    if entry.flag_bits & _UTF8_NAME:
+        return entry.filename
+    stored = entry.orig_filename.encode("cp437")
+    # WinRAR and others add the name in UTF-8, after the checksum of the one that it stands for.
+    mark = b"\x01" + struct.pack("<I", zlib.crc32(stored))
+    head, marked, rest = entry.extra.partition(mark)
+    if marked and head[-4:-2] == _UNICODE_NAME:
+        stored = rest[: int.from_bytes(head[-2:], "little") - len(mark)]
+    # Macs and Linux write UTF-8 without saying so, and Windows its DOS code page.
+    return decoded_name(stored, "cp850")
 
 
 def _chunks(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Iterator[bytes]:
