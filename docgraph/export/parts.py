@@ -85,6 +85,7 @@ class PartWriter:
     @contextmanager
     def _saver(self, path: Path, document: Document) -> Iterator[_Save]:
         # Imported here, since a process that leaves reading to workers has no other use for them.
+        from docgraph.export.part_trimming import drop_unused_resources
         from docgraph.formats.page_file import open_pages
         from docgraph.formats.pdf.file import PdfFile
         from docgraph.formats.pdf.saving import save_pictures
@@ -102,5 +103,6 @@ class PartWriter:
                     shutil.copyfile(path, out)  # It keeps its signatures and attachments.
                 else:
                     file.save_pages(indices, out)
+                    drop_unused_resources(out)
 
             yield save

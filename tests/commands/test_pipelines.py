@@ -2,7 +2,9 @@
 
 import csv
 import json
+import re
 import stat
+import zlib
 from pathlib import Path
 
 import openpyxl
@@ -16,7 +18,7 @@ from docgraph.inference.opening import open_model
 from docgraph.inference.pipeline import Pipeline
 from docgraph.inference.pipeline_file import read_pipeline_file
 from tests.drawing import write_pdf
-from tests.reading.making import mail, zipped
+from tests.reading.making import mail, raw_pdf, shown, zipped
 
 
 @pytest.fixture
@@ -101,6 +103,29 @@ def test_given_cuts_hold_and_each_kind_of_file_gives_parts(predict):
     assert "file has 4" in predict("a.txt", options[0], status=1).records[0]["error"]
     Path("cuts.jsonl").write_text(f"\n{lines[0].replace('[2, 3]', '[3, 3]')}")
     assert "line 2: [3, 3] should be a range from page 2" in predict(".", options[0], status=2).err
+
+
+@pytest.mark.parametrize("borrows", [False, True])
+def test_a_part_has_its_own_pictures_and_not_those_of_other_pages(predict, borrows):
+    shared = (
+        "/MediaBox[0 0 400 300]/Resources<</Font<</F1 5 0 R>>/XObject<</A 6 0 R/B 7 0 R/C 8 0 R>>>>"
+    )
+    form = "/Subtype/Form/BBox[0 0 400 300]"
+    forms = [
+        (form, "/C Do" if borrows else "0 0 9 9 re f"),
+        (form, "%Secret"),
+        (form, "0 0 9 9 re f"),
+    ]
+    second = f"<</Type/Page/Parent 2 0 R/Contents 10 0 R{shared}>>", ("", shown("Two") + "/B Do")
+    pages = f"/Kids[3 0 R 9 0 R]/Count 2{shared}"
+    raw_pdf(Path("a.pdf"), shown("One") + "/A Do", pages=pages, objects=[*forms, *second])
+    documents = [{"page_range": [page, page]} for page in (1, 2)]
+    Path("cuts.jsonl").write_text(json.dumps({"file": "a.pdf", "documents": documents}))
+    part = Path(predict("a.pdf", "--cuts=cuts.jsonl", "--parts=parts").records[0]["part"])
+    own, original = (pypdfium2.PdfDocument(path)[0].render().to_pil() for path in (part, "a.pdf"))
+    assert own.tobytes() == original.tobytes()
+    streams = re.findall(rb">>stream\r\n(.*?)endstream", part.read_bytes(), re.S)
+    assert borrows or b"Secret" not in b"".join(map(zlib.decompress, streams))
 
 
 @pytest.mark.parametrize(
