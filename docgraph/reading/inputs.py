@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +15,8 @@ _NO_WORDS = (
     "Words files are not matched to the files in an e-mail or archive; unpack it, or leave out "
     "--words to use OCR."
 )
+# As `--parts` ends a name: with a digest, and the first and last page.
+_PART = re.compile(r"-[0-9a-f]{12}-\d{4,}-\d{4,}\.(pdf|txt)$")
 
 
 def find_inputs(
@@ -21,7 +24,7 @@ def find_inputs(
     words: str | Path | None = None,
     part: slice = slice(0, None, 1),
     outputs: Collection[os.stat_result] = (),
-    output_folder: Path | None = None,
+    parts_folder: Path | None = None,
 ) -> Iterator[Source]:
     """The files given, and all under the folders given that may be documents, in sorted order.
 
@@ -30,12 +33,13 @@ def find_inputs(
         words: A folder of the user's own OCR files.
         part: Which shard of the documents to give.
         outputs: Files that this run writes to, which are none of its inputs.
-        output_folder: Nor is anything in this.
+        parts_folder: Nor are the parts in this. Any other file there is.
     """
-    own = output_folder and output_folder.resolve()
+    own = parts_folder and parts_folder.resolve()
 
     def wanted(path: Path) -> bool:
-        return not is_labels(path) and not (own and path.parent.resolve().is_relative_to(own))
+        is_part = own and _PART.search(path.name) and path.parent.resolve().is_relative_to(own)
+        return not is_labels(path) and not is_part
 
     found: Iterable[tuple[Source, Path]] = sources_under(paths, wanted)
     if words:

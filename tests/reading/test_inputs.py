@@ -32,6 +32,13 @@ def test_all_that_may_be_a_document_gets_a_record(tmp_path):
     assert done.returncode == 1
 
 
+def test_only_parts_are_passed_over_in_the_folder_for_parts(tmp_path):
+    (folder := tmp_path / "documents").mkdir()
+    for name in ["scan.pdf", "scan-0123456789ab-0001-0002.pdf"]:
+        (folder / name).touch()
+    assert names([tmp_path], parts_folder=folder) == ["scan.pdf"]
+
+
 def as_zip(pdf, path):
     with zipfile.ZipFile(path, "w", zipfile.ZIP_STORED) as archive:
         archive.write(pdf, "a.pdf")
