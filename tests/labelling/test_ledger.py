@@ -1,6 +1,10 @@
 """Labels are written back into each format, and all else in the table stays."""
 
+import os
 import random
+import signal
+import subprocess
+import sys
 import zipfile
 
 import openpyxl
@@ -12,7 +16,7 @@ from docgraph.datasets.folders import find_tables
 from docgraph.datasets.labelled_table import join_rows
 from docgraph.datasets.tables.table_set import RowSettings, read_tables
 from docgraph.errors import DataError
-from docgraph.labelling.tables import ledger as ledger_module
+from docgraph.labelling.tables import drafts
 from docgraph.labelling.tables.contents import NO_LABEL, Label
 from docgraph.labelling.tables.ledger import Ledger, Overtaken
 from docgraph.reading.files import Source
@@ -155,11 +159,11 @@ def test_a_change_from_outside_is_never_overwritten(tmp_path, monkeypatch):
     with pytest.raises(Overtaken):
         ledger.relabel({"a.pdf": {"total": values("3")}}, known)
 
-    def write_and_be_overtaken(*arguments, write=ledger_module._write_durably, **options):
+    def write_and_be_overtaken(*arguments, write=drafts._write_durably, **options):
         write(*arguments, **options)
         path.write_text("file,total\na.pdf,4\n")
 
-    monkeypatch.setattr(ledger_module, "_write_durably", write_and_be_overtaken)
+    monkeypatch.setattr(drafts, "_write_durably", write_and_be_overtaken)
     ledger.relabel({"b.pdf": {"total": values("5")}}, known)
     assert path.read_text() == "file,total\na.pdf,4\nb.pdf,5\n"
 
@@ -175,6 +179,82 @@ def test_a_change_that_would_not_read_back_is_not_made_at_all(tmp_path):
     relabel(ledger, "a.pdf", total=values("1"))
     relabel(ledger, "a.pdf", total=NO_LABEL)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+KILLED_AT_A_RENAME = """
+import os, signal, sys
+from pathlib import Path
+from docgraph.labelling.tables.contents import Label
+from docgraph.labelling.tables.ledger import Ledger
+from docgraph.reading.files import Source
+
+folder, left = Path(sys.argv[1]), int(sys.argv[2])
+ledger = Ledger(folder, [Source(folder / "a.pdf")], {})
+
+def before(event, _):
+    global left
+    if event == "os.rename" and (left := left - 1) < 0:
+        os.kill(os.getpid(), signal.SIGKILL)
+
+sys.addaudithook(before)
+labels = {"total": Label((("3",),), True), "lines": Label((("Pen",),), True)}
+ledger.relabel({"a.pdf": labels}, {})
+"""
+BARE = {"labels.csv": "file,total\n", "labels.lines.csv": "file,what\n"}
+SAVED = {"labels.csv": "file,total\na.pdf,3\n", "labels.lines.csv": "file,what\na.pdf,Pen\n"}
+
+
+def files_in(folder):
+    return {path.name: path.read_text() for path in folder.iterdir()}
+
+
+@pytest.fixture
+def two_tables(tmp_path):
+    for name, text in BARE.items():
+        (tmp_path / name).write_text(text)
+    return tmp_path
+
+
+def kill_a_save(folder, renames):
+    # -B, as Python renames its own compiled files too.
+    line = [sys.executable, "-B", "-c", KILLED_AT_A_RENAME, str(folder), str(renames)]
+    assert subprocess.run(line, check=False).returncode == -signal.SIGKILL
+
+
+def test_a_save_that_is_killed_before_its_renames_is_not_made(two_tables):
+    kill_a_save(two_tables, renames=0)
+    opened(two_tables)
+    assert files_in(two_tables) == BARE
+
+
+def test_a_save_that_is_killed_between_its_renames_is_finished(two_tables):
+    kill_a_save(two_tables, renames=1)
+    meanwhile = as_fit_reads(two_tables)["a.pdf"]
+    assert (meanwhile.values, meanwhile.rows) == ({"total": ("3",)}, {})
+    opened(two_tables)
+    assert files_in(two_tables) == SAVED
+
+
+def test_finishing_a_save_overwrites_no_change_from_outside(two_tables, caplog):
+    kill_a_save(two_tables, renames=1)
+    (two_tables / "labels.lines.csv").write_text(theirs := "file,what\nb.pdf,Cup\n")
+    opened(two_tables)
+    assert files_in(two_tables) == SAVED | {"labels.lines.csv": theirs}
+    assert "cut short" in caplog.text and "a.pdf" in caplog.text
+
+
+def test_a_rename_that_fails_is_made_up_for_by_the_next_save(two_tables, monkeypatch):
+    def refuse_the_rows(draft, path, replace=os.replace):
+        if path.name == "labels.lines.csv":
+            raise PermissionError
+        replace(draft, path)
+
+    ledger = opened(two_tables)
+    with monkeypatch.context() as patch, pytest.raises(PermissionError):
+        patch.setattr(os, "replace", refuse_the_rows)
+        relabel(ledger, "a.pdf", total=values("3"), lines=values("Pen"))
+    relabel(ledger, "b.pdf", total=values("4"))
+    assert files_in(two_tables) == SAVED | {"labels.csv": "file,total\na.pdf,3\nb.pdf,4\n"}
 
 
 @pytest.mark.parametrize("name", ["labels.xls", "labels.ods"])

@@ -2,10 +2,9 @@
 
 import fcntl
 import os
-import shutil
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -17,9 +16,9 @@ from docgraph.datasets.tables.table_set import RowSettings, TableFiles, read_tab
 from docgraph.datasets.tables.text import check_file
 from docgraph.errors import DataError
 from docgraph.labelling.tables.contents import NO_LABEL, UNKNOWN, Contents, Labelled
+from docgraph.labelling.tables.drafts import bytes_of, drafted, finish_last_save
 from docgraph.labelling.tables.revision import Revision, revised
 from docgraph.reading.files import Source
-from docgraph.storage.atomic import atomic_write
 
 _WRITABLE = (".csv", ".tsv", ".jsonl", ".xlsx")
 _TRIES = 3
@@ -51,7 +50,9 @@ class Ledger:
             return found[0].path.relative_to(folder).as_posix() if len(found) == 1 else cell
 
         self._document_of = document_of
-        self._reload()
+        with _alone_in(folder):
+            finish_last_save(folder)
+            self._reload()
 
     def refresh(self) -> None:
         """Cheap enough to call every second. A save that is under way has just done it."""
@@ -118,6 +119,7 @@ class Ledger:
     ) -> None:
         """`revise` returns all the labels that the tables must then hold."""
         with self._lock, _alone_in(self.folder):
+            finish_last_save(self.folder)
             for _ in range(_TRIES):
                 self._reload()
                 with suppress(_ChangedMeanwhile):
@@ -142,11 +144,8 @@ class Ledger:
         data = {path: file.content() for path, file in revision.edited.items()}
         if not data:
             return
-        with ExitStack() as replacing:
-            # A table that is a link stays one.
-            drafts = {path: replacing.enter_context(atomic_write(path.resolve())) for path in data}
-            for path, draft in drafts.items():
-                _write_durably(draft, data[path], like=path)
+        documents = [name for name, own in wanted.items() if own != before.labels.get(name)]
+        with drafted(self.folder, data, before.data, documents) as drafts:
             after = self._read(revision.files, {**before.data, **data}, drafts)
             kept = {*before.fields} <= {*after.fields} and before.groups.keys() <= {*after.groups}
             if not (kept and has_names(after) and _agree(wanted, after.labels)):
@@ -154,7 +153,7 @@ class Ledger:
                     f"{next(iter(data)).name} would not read back as it should, as happens with "
                     "merged cells. Make this change in the table itself."
                 )
-            if any(_bytes_of(path) != before.data.get(path) for path in after.data):
+            if any(bytes_of(path) != before.data.get(path) for path in after.data):
                 raise _ChangedMeanwhile
         self.contents = after
 
@@ -205,19 +204,6 @@ def _check_writable(path: Path) -> None:
         )
     if not os.access(path, os.W_OK):
         raise DataError(f"{path} is read-only, so no label could be saved.")
-
-
-def _bytes_of(path: Path) -> bytes | None:
-    return path.read_bytes() if path.exists() else None
-
-
-def _write_durably(path: Path, data: bytes, like: Path) -> None:
-    with path.open("wb") as file:
-        if like.exists():
-            shutil.copymode(like, path)
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
 
 
 @contextmanager
