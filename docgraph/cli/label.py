@@ -1,5 +1,6 @@
 """`docgraph label`."""
 
+import argparse
 import logging
 import os
 import shlex
@@ -61,7 +62,7 @@ def run(command: str, arguments: Sequence[str]) -> int:
                 ticket = f"{address}/{keys.ticket}/"
                 threading.Thread(target=webbrowser.open, args=(ticket,), daemon=True).start()
             Server(create_app(sitting, keys)).run([listener])
-    _take_leave(sitting, options.root, options.model)
+    _take_leave(sitting, options)
     return 0
 
 
@@ -71,14 +72,24 @@ def _has_a_screen() -> bool:
     return bool(shown) and sys.stdout.isatty()
 
 
-def _take_leave(sitting: "Sitting", root: Path, model: str | None) -> None:
+def _take_leave(sitting: "Sitting", options: argparse.Namespace) -> None:
     task, learned = sitting.task, sitting.learner.learned
     log.info("%d of %d documents are checked.", len(task.checked), len(sitting.names))
     if learned:
         behind = "" if learned == task.lesson else ", but not your last changes"
         place = sitting.learner.run.model
         log.info("%s has learned %d documents%s.", place, len(learned.lines), behind)
+    else:
+        log.info("No model was fitted this time. The next `docgraph label` goes on from here.")
     if task.lesson.lines:
-        line = ["docgraph", "fit", "--config", "classify.yaml" if task.class_column else "kie.yaml"]
-        line += ["--data.root", str(root), *(["--init_from", model] if model else [])]
+        line = _full_fit(options, "classify.yaml" if task.class_column else "kie.yaml")
         log.info("For a full fit, with measured confidence: %s", shlex.join(line))
+
+
+def _full_fit(options: argparse.Namespace, recipe: str) -> list[str]:
+    """With the options that decide what the folder means. The password is not printed."""
+    given = [("--config", name) for name in dict.fromkeys([recipe, *options.config])]
+    given += [("--data.root", options.root.expanduser()), ("--data.words", options.words)]
+    given += [("--init_from", options.model)]
+    flags = [str(word) for pair in given if pair[1] for word in pair]
+    return ["docgraph", "fit", *flags, *(["--trust_code"] if options.trust_code else [])]

@@ -61,11 +61,20 @@ class Folder:
         tops = {
             source.name: source.name.rpartition("/")[0].split("/")[0] for source in self.documents
         }
-        return {name: top for name, top in tops.items() if top.strip() and top != UNSEEN}
+        return {
+            name: top
+            for name, top in tops.items()
+            if top.strip() and top != UNSEEN and fits_a_table(name)
+        }
 
 
 def is_text(name: str) -> bool:
     return name.casefold().endswith(".txt")
+
+
+def fits_a_table(name: str) -> bool:
+    """Python gives a name's bytes that are not UTF-8 as surrogates, which no table can hold."""
+    return name.encode(errors="replace").decode() == name
 
 
 def _documents(folder: Path, words: Path | None) -> list[Source]:

@@ -22,6 +22,9 @@ from docgraph.reading.pool import usable_cores
 # Hidden, so that its links are not taken for documents where the run lies among those.
 _LESSON = ".labelled"
 _ORIGIN = f"{_LESSON}/origin.json"
+_REPLACED = "before"
+# What `docgraph test` leaves in a run, which is true only of the model that it tested.
+_TEST_RESULTS = ("metrics.json", "predictions.jsonl")
 _NICENESS = 10
 _SECONDS_BETWEEN_LOOKS = 0.1
 
@@ -46,6 +49,14 @@ def _is_free(run: Path, root: Path) -> bool:
     if not run.exists() or (run.is_dir() and not any(run.iterdir())):
         return True
     return _origin(run).get("root") == str(root.resolve())
+
+
+def _keep_the_rest(replaced: Path, run: Path) -> None:
+    """What the new run lacks is the user's own, such as the results of `predict`."""
+    for path in replaced.iterdir() if replaced.is_dir() else ():
+        if path.name not in _TEST_RESULTS and not os.path.lexists(run / path.name):
+            run.mkdir(exist_ok=True)
+            path.rename(run / path.name)
 
 
 @dataclass(frozen=True)
@@ -88,8 +99,9 @@ class LabelRun:
             if not _is_free(place, self.root):
                 raise ConfigError(f"{self.path} now holds other work, and is left as it is.")
             with suppress(FileNotFoundError):
-                place.rename(Path(scratch, "before"))
+                place.rename(Path(scratch, _REPLACED))
             run.rename(place)
+            _keep_the_rest(Path(scratch, _REPLACED), place)
         return True
 
     def _train(self, run: Path, stop: threading.Event) -> bool:
@@ -132,6 +144,7 @@ class LabelRun:
                 try:
                     os.kill(int(owner), 0)
                 except ProcessLookupError:
+                    _keep_the_rest(path / _REPLACED, place)
                     shutil.rmtree(path, ignore_errors=True)
                 except (OSError, OverflowError):
                     pass

@@ -9,7 +9,7 @@ from docgraph.fields.schema import Field, Group, Schema
 from docgraph.inference.classifier import Classifier
 from docgraph.inference.extractor import Extractor
 from docgraph.inference.model import Model
-from docgraph.labelling.folder import is_text
+from docgraph.labelling.folder import fits_a_table, is_text
 from docgraph.labelling.lesson import Lesson
 from docgraph.labelling.names import class_column, holds_classes
 from docgraph.labelling.tables.contents import NO_LABEL, Contents, Labelled
@@ -53,6 +53,8 @@ class Task:
         return fields | {group.name: group.cells for group in self.schema.groups}
 
     def fault_of(self, document: str) -> str | None:
+        if not fits_a_table(document):
+            return "Its name is not UTF-8, so no table can hold it. Rename it, and start again."
         if self.parts and not self.class_column and is_text(document):
             return "Text files can be sorted, but values are learned only from PDFs and images."
         return None

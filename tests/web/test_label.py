@@ -7,6 +7,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
+from docgraph.storage.atomic import atomic_write
 from tests.web.hands import drag, press, texts
 from tests.web.invoices import MARKUP, write_invoice
 from tests.web.labelling import FOR_A_FIT, accept, go_to, labelling, name, saved, shown, stop
@@ -45,6 +46,12 @@ def table(path):
         return list(csv.reader(file))
 
 
+def edit(path, text):
+    """In one step, or a save that is being tried again might meet an empty file."""
+    with atomic_write(path) as draft:
+        draft.write_text(text)
+
+
 def give(page, path, words, key):
     drag(page, path, words)
     press(page, key)
@@ -72,7 +79,9 @@ def test_fields(page, root, docgraph):
         assert table(root / "labels.csv")[-1] == [file, MARKUP, total]
         expect(page.locator("#learning")).to_contain_text("1 of the last 2 suggestions right")
         file = shown(page)
-        assert "runs/label-sales/model has learned" in stop(server)
+        said = stop(server)
+    assert "runs/label-sales/model has learned" in said
+    assert "fit --config kie.yaml --config quick.yaml --data.root sales" in said
     assert [path.name for path in (root.parent / "runs").iterdir()] == ["label-sales"]
     [record] = docgraph("predict", root.parent / "runs/label-sales/model", root / file).records
     assert record["fields"]["total"][0]["value"] == sale(int(file[0]))[1]
@@ -129,6 +138,10 @@ def test_classes(page, pages, tmp_path, docgraph):
         go_to(page, "letter2.pdf")
         expect(page.locator(".choice", has_text="predicted")).to_be_visible(timeout=FOR_A_FIT)
         assert len(table(root / "labels.csv")) == 1 + 5
+        for typed, labels in (("m", 6), ("", 5)):
+            page.get_by_label("Another class").fill(typed)
+            saved(page)
+            assert len(table(root / "labels.csv")) == 1 + labels
         page.get_by_label("Another class").fill("memo")
         accept(page)
         assert table(root / "labels.csv")[-1] == ["letter2.pdf", "memo"]
@@ -136,6 +149,47 @@ def test_classes(page, pages, tmp_path, docgraph):
         stop(server)
     [record] = docgraph("predict", tmp_path / "runs/label-mail/model", root / "letter3.pdf").records
     assert record["label"] == "letter"
+
+
+def test_typing_goes_on_while_values_arrive_and_outlives_its_tab(page, root):
+    path = root / "labels.csv"
+    path.write_text("file,buyer,total\n0.pdf,Cy,1\n")
+    with labelling(root) as server:
+        page.goto(server.address)
+        shown(page)
+        go_to(page, "0.pdf")
+        page.get_by_role("button", name="Add: buyer").click()
+        page.keyboard.type("Ann ")
+        saved(page)
+        edit(path, path.read_text().replace(",1", ",2"))
+        expect(page.get_by_label("total", exact=True)).to_have_value("2")
+        page.keyboard.type("Lee")
+        other = page.context.new_page()
+        page.close()
+        other.goto(server.address)
+        shown(other)
+        go_to(other, "0.pdf")
+        expect(other.get_by_label("buyer", exact=True).last).to_have_value("Ann Lee")
+        assert table(path)[1] == ["0.pdf", '["Cy", "Ann Lee"]', "2"]
+        assert "No model was fitted" in stop(server)
+
+
+def test_unticking_takes_the_labels_out_also_at_a_second_try(page, root):
+    path, whole = root / "labels.csv", "file,buyer,total\n0.pdf,Cy,1\n"
+    path.write_text(whole)
+    with labelling(root) as server:
+        page.goto(server.address)
+        shown(page)
+        go_to(page, "0.pdf")
+        edit(path, whole + '1.pdf,"Bo')
+        page.locator("#checked").click()
+        page.get_by_role("button", name="Take them out").click()
+        expect(page.locator("#not-stored")).to_contain_text("quotation mark")
+        edit(path, whole)
+        saved(page)
+        assert table(path)[1:] == []
+        assert texts(page.locator("#panel textarea")) == ["", ""]
+        expect(page.locator("#checked")).not_to_be_checked()
 
 
 def test_tabs_outsiders_and_a_kill_lose_nothing(page, root):
@@ -170,10 +224,10 @@ def test_tabs_outsiders_and_a_kill_lose_nothing(page, root):
         expect(other.get_by_label("total", exact=True)).to_have_value("2")
         other.close()
 
-        path.write_text('file,buyer,total\n0.pdf,Al,2\n1.pdf,"Bo')
+        edit(path, 'file,buyer,total\n0.pdf,Al,2\n1.pdf,"Bo')
         page.get_by_label("total", exact=True).fill("4")
         expect(page.locator("#not-stored")).to_contain_text("quotation mark")
-        path.write_text("file,buyer,total\n0.pdf,Al,2\n1.pdf,Bo,\n")
+        edit(path, "file,buyer,total\n0.pdf,Al,2\n1.pdf,Bo,\n")
         saved(page)
         server.kill()
         assert path.read_text() == "file,buyer,total\n0.pdf,Al,4\n1.pdf,Bo,\n"

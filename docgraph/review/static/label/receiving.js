@@ -90,11 +90,17 @@ function addDrafts(doc, group, drafts) {
 }
 
 function showAfresh(doc) {
-  const column = isTyping() ? session.target?.column : undefined;
+  const { spot, value, selectionStart, selectionEnd } = document.activeElement;
   const top = panel.scrollTop;
   doc.changedAt = performance.now();
   showAgain([doc]);
   panel.scrollTo(0, top);
   // Or what is being typed would be taken for the keys.
-  if (column !== undefined) focusColumn(column);
+  if (!spot) return;
+  const input = inputOf(spot.item);
+  if (!input) return focusColumn(spot.column);
+  // Focusing selects it all, so the next key would replace what has been typed so far.
+  input.focus();
+  input.value = input.parentElement.dataset.text = value;
+  input.setSelectionRange(selectionStart, selectionEnd);
 }

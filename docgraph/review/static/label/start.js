@@ -37,26 +37,26 @@ async function setChecked(checked) {
   if (!checked) {
     const question = `Take the labels of ${doc.record.file} out of the table?`;
     if ((await ask(question, ["Take them out"]).catch(() => null)) === null) return false;
-    doc.given.clear();
-    if (!sorting) forgetValues(doc);
+    forgetLabels(doc);
   }
   const before = doc.checked;
   doc.checked = checked;
   for (const part of parts) doc.dirty.add(part);
   unsaved.set(doc, null);
   const saved = await save(doc);
-  if (!saved) doc.checked = before;
-  if (saved && !checked) {
-    doc.saved.clear();
-    receive(doc);
-  }
+  // A save that failed is tried again. Checked once more, an emptied document would lack every value.
+  if (!saved && checked) doc.checked = before;
+  if (!checked) doc.round = null; // so that its suggestions are taken again
+  if (saved && !checked) receive(doc);
   return saved;
 }
 
-function forgetValues(doc) {
+function forgetLabels(doc) {
+  doc.given.clear();
   Object.assign(doc.record, { fields: {}, rows: {} });
   for (const group of groups) doc.first.set(group, []);
   for (const part of parts) part.take(doc, part.first(doc));
+  showAgain([doc]);
 }
 
 async function accept() {

@@ -15,7 +15,9 @@ function classChooser(doc) {
   const other = html("input", { type: "text", id: "other-class", placeholder: "Type a class", "aria-label": "Another class" });
   other.value = offered.includes(doc.label) ? "" : (doc.label ?? "");
   other.addEventListener("focus", () => other.select());
-  other.addEventListener("input", () => setLabel(doc, knownClass(doc, tidy(other.value)) || firstLabel(record)));
+  // In `docgraph label` a class is saved as soon as it is set, so a suggestion must be chosen.
+  const ifEmpty = about.labelling ? null : firstLabel(record);
+  other.addEventListener("input", () => setLabel(doc, knownClass(doc, tidy(other.value)) || ifEmpty));
   const choices = [...offered].sort((one, another) => scoreOf(another) - scoreOf(one)).map((name) => {
     // Not a change: choosing the class that is suggested says something too.
     const click = () => {
