@@ -99,7 +99,7 @@ def main() -> None:
             elif name == "Edges":
                 graphs = list(map(without_edges, usual))
             terms = len(learned.tfidf) if builder.tfidf else 0
-            network = Sorter(SorterSettings(), builder, terms, len(classes))
+            network = Sorter(SorterSettings(exemplars=0), builder, terms, len(classes))
             taught = name != "The start from the readout"
             train(network, [graphs[place] for place in seen], labels[seen], taught)
             unseen = RegionGraph.batch([graphs[place] for place in held])

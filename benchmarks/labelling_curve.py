@@ -1,8 +1,8 @@
 """F1 by the number of labels, in the order that `label` offers documents and in a random one.
 
-python benchmarks/labelling_curve.py ROOT [--seeds 0 1 2]
+python benchmarks/labelling_curve.py ROOT [--seeds 0 1 2] [--test]
 
-A data set's labels stand in for the user. Only its training split is used, and only its fields.
+A data set's labels stand in for the user, and only its fields are used.
 Everything stays in one process, so fields are typed once, from the whole pool, for both orders.
 """
 
@@ -17,7 +17,7 @@ import torch
 
 from docgraph.datasets.examples import Splits
 from docgraph.graphs.line_graph import LineGraphBuilder
-from docgraph.labelling.lesson import BATCHES
+from docgraph.labelling.lesson import BATCHES, steps_for
 from docgraph.labelling.order import doubt_of, layout_vector, most_teaching
 from docgraph.nn.base_model import load_base
 from docgraph.nn.models import TorchExtractor
@@ -30,23 +30,30 @@ from docgraph.training.optimiser import Schedule
 from docgraph.training.start import Start
 
 Items = list[ExtractionItem]
+SCORED_SHARE = 0.4
 
 
-def loaded(root: str, pool: int, scored: int, seed: int) -> ExtractionData:
+def loaded(root: str, on_test: bool, seed: int) -> ExtractionData:
+    """The pool is in a random order. Unless `on_test`, a part of it is taken out to be scored."""
     data = ExtractionData(root=root, held_out=0, calibrate_on_ocr=False, workers=1, **BATCHES)
     found = data.find_examples()
-    chosen = Random(seed).sample(found.train + found.val, pool + scored)
-    chosen = [replace(example, rows={}) for example in chosen]
-    data.splits, data.start = Splits(chosen[:pool], chosen[pool:]), Start(load_base())
+    pool, test = (
+        [replace(example, rows={}) for example in split]
+        for split in (found.train + found.val, found.test)
+    )
+    Random(seed).shuffle(pool)
+    kept = round(len(pool) * (1 - SCORED_SHARE))
+    data.splits = Splits(pool, test) if on_test else Splits(pool[:kept], pool[kept:])
+    data.start = Start(load_base())
     data.load_training(LineGraphBuilder())
     return data
 
 
-def fitted(data: ExtractionData, items: Items, steps: int, seed: int) -> TorchExtractor:
+def fitted(data: ExtractionData, items: Items, seed: int) -> TorchExtractor:
     torch.manual_seed(seed)
     loss, schedule = started(data, TaggerSettings(members=1), items), Schedule()
     schedule = replace(schedule, learning_rate=schedule.learning_rate * schedule.tuning_share)
-    train_steps(loss, batches_of(data, items), data.made_up(items), schedule, steps)
+    train_steps(loss, batches_of(data, items), data.made_up(items), schedule, steps_for(len(items)))
     return loss.model
 
 
@@ -83,23 +90,20 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
     parser.add_argument("--offered", type=int, nargs="+", default=[10, 20, 30], help="the rounds")
     parser.add_argument("--random", type=int, nargs="+", default=[30, 50])
-    parser.add_argument("--pool", type=int, default=120)
-    parser.add_argument("--scored", type=int, default=80)
-    parser.add_argument("--steps", type=int, default=60)
+    parser.add_argument("--test", action="store_true", help="score the test split")
     options = parser.parse_args()
     logging.disable(logging.WARNING)
 
     figures: dict[tuple[str, int], list[float]] = {}
     for seed in options.seeds:
-        data, model = loaded(options.root, options.pool, options.scored, seed), None
+        data, model = loaded(options.root, options.test, seed), None
         rounds = [("offered", n) for n in options.offered] + [("random", n) for n in options.random]
         chosen: list[int] = []
         for order, size in rounds:
-            # The pool is in a random order as it is.
             chosen = (
                 offered(data.whole, chosen, size, model) if order == "offered" else [*range(size)]
             )
-            model = fitted(data, [data.whole[at] for at in chosen], options.steps, seed)
+            model = fitted(data, [data.whole[at] for at in chosen], seed)
             figures.setdefault((order, size), []).append(figure := f1(model, data.whole_val))
             print(
                 f"seed {seed}, {size} {order}: {figure:.1f} ({time.process_time():.0f} s)",

@@ -18,6 +18,7 @@ from docgraph.reading.looks import Square
 
 IMAGENET_MEAN = (0.485, 0.456, 0.406)
 IMAGENET_STD = (0.229, 0.224, 0.225)
+_HALVES = (0.5, 0.5, 0.5)
 
 
 def patch_shares(starts: Tensor, stops: Tensor, patches: int) -> Tensor:
@@ -29,11 +30,15 @@ def patch_shares(starts: Tensor, stops: Tensor, patches: int) -> Tensor:
     return overlap / overlap.sum(1, keepdim=True)
 
 
+def _is_siglip(config: Any) -> bool:
+    return config.model_type in ("siglip", "siglip_vision_model")
+
+
 @dataclass(frozen=True)
 class PageTransformer(ImageEncoder):
-    """A pretrained vision transformer of the DINOv2 kind.
+    """A pretrained vision transformer of SigLIP's kind or DINOv2's.
 
-    A box's features are the mean of the patches under it, joined to the page's class token.
+    A box's features are the mean of the patches under it, joined to the model's own summary.
 
     Args:
         name: A model on huggingface.co, or a folder.
@@ -41,14 +46,24 @@ class PageTransformer(ImageEncoder):
         page_size: The page's longer side, in pixels, before it is stretched.
     """
 
-    name: str = "facebook/dinov2-small"
+    name: str = "google/siglip-base-patch16-224"
     side: int = 224
     page_size: int = 1024
 
     def load(self) -> Any:
-        from transformers import AutoModel
+        from transformers import AutoConfig, AutoModel, SiglipVisionModel
 
-        return from_pretrained(AutoModel, self.name, dtype=torch.float32).requires_grad_(False)
+        if _is_siglip(from_pretrained(AutoConfig, self.name)):
+            # Without its text half. It is large, so it is rounded as it will be stored.
+            model = from_pretrained(SiglipVisionModel, self.name, dtype=torch.float16).float()
+        else:
+            model = from_pretrained(AutoModel, self.name, dtype=torch.float32)
+        return model.requires_grad_(False)
+
+    @property
+    def is_halved(self) -> bool:
+        """Whether its weights lose nothing in 16 bits."""
+        return _is_siglip(self.module.config)
 
     @property
     def width(self) -> int:
@@ -67,18 +82,25 @@ class PageTransformer(ImageEncoder):
     def pooled(self, square: Tensor, boxes: Tensor) -> Tensor:
         """From the page's bytes, as (row, column, channel). This much is exported to ONNX."""
         model: Any = self.module
-        pixels = normalised(square[None], IMAGENET_MEAN, IMAGENET_STD)
-        states = model(pixel_values=pixels).last_hidden_state[0]
+        if _is_siglip(model.config):
+            pixels = normalised(square[None], _HALVES, _HALVES)
+            output = model(pixels, interpolate_pos_encoding=self.side != model.config.image_size)
+            states, summary = output.last_hidden_state[0], output.pooler_output[0]
+        else:
+            pixels = normalised(square[None], IMAGENET_MEAN, IMAGENET_STD)
+            states = model(pixel_values=pixels).last_hidden_state[0]
+            summary = states[0]
         across = self.side // model.config.patch_size
         patches = states[-across * across :]
         rows = patch_shares(boxes[:, 1], boxes[:, 3], across)
         columns = patch_shares(boxes[:, 0], boxes[:, 2], across)
         pooled = (rows[:, :, None] * columns[:, None, :]).flatten(1) @ patches
-        return torch.cat([pooled, states[0].expand(pooled.shape[0], -1)], dim=1)
+        return torch.cat([pooled, summary.expand(pooled.shape[0], -1)], dim=1)
 
     def bundle(self, folder: Path) -> Self:
         model: Any = self.module
-        model.save_pretrained(folder)
+        halved = {name: each.half() for name, each in model.state_dict().items()}
+        model.save_pretrained(folder, state_dict=halved if self.is_halved else None)
         return replace(self, name=folder.name)
 
     def located(self, parent: Path) -> Self:

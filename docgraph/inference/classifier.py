@@ -15,6 +15,7 @@ from docgraph.inference.cuts import Cutter, Part, Piece
 from docgraph.inference.familiarity import Familiarity
 from docgraph.inference.model import Manifest, Model, Reading
 from docgraph.inference.reasons import document_reasons, shortfall
+from docgraph.reading.ocr.base import WHOLLY_OTHER_SCRIPT
 from docgraph.reading.reader import Reader
 from docgraph.records import Classification, Reason
 
@@ -121,19 +122,23 @@ class Classifier(Model):
     ) -> Classification:
         """`numbers` are those of the reading's pages, if they are only some of their file's."""
         others, best = opinion.other_shares, opinion.best
-        confidence = self.calibration.confidence(opinion.evidence)
+        measured = self.calibration.confidence(opinion.evidence)
+        # No other class may pass the label.
+        confidence = max(measured, round(max(others) / (1 + max(others)) + 1e-4, 4))
         label = self.classes[best]
         reasons = document_reasons(reading.document, self.familiarity[label], numbers)
         if label in self.often_illegible:
-            reasons = [reason for reason in reasons if reason.code != "illegible"]
+            reasons = [
+                reason
+                for reason in reasons
+                if reason.code != "illegible" or reason.message.endswith(WHOLLY_OTHER_SCRIPT)
+            ]
         known = self.least_support is None or opinion.support.max() >= self.least_support
         if not known and all(reason.code != "unfamiliar" for reason in reasons):
             reasons.append(Reason(code="unfamiliar", message="No known class fits the document."))
-        if self.promise.needs_review(confidence):
+        if self.promise.needs_review(measured):
             message = shortfall(f"The class {label}", confidence, self.promise)
             reasons.append(Reason(code="doubtful", message=message))
-        # No other class may pass the label.
-        confidence = max(confidence, round(max(others) / (1 + max(others)) + 1e-4, 4))
         chances = [round(chance * (1 - confidence), 4) for chance in others]
         chances[best] = confidence
         return Classification(

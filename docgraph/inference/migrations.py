@@ -40,7 +40,7 @@ _LATER_SETTINGS: dict[str, dict[str, Any]] = {
     "reader": {"trust_scanner_text": False},
     "tesseract.v1": {"halve": False},
     "line_features.v1": {"columns": False},
-    "sorter.v1": {"pooling": "sort"},
+    "sorter.v1": {"pooling": "sort", "exemplars": 0},
     "tfidf": {"lines": False},
     "tagger.v1": {"links": True},
 }

@@ -25,6 +25,10 @@ _GOING_ON = 3
 BATCHES = {"batch_size": 4, "batch_tokens": 4096}
 
 
+def steps_for(documents: int) -> int:
+    return min(max(_LEAST_STEPS, _STEPS_A_DOCUMENT * documents), _MOST_STEPS)
+
+
 @dataclass(frozen=True)
 class Lesson:
     sorts: bool
@@ -83,8 +87,7 @@ class Lesson:
         """For a quick fit: few steps, no cross-validation, and one network unless it `goes_on`."""
         if self.sorts:
             return {"task": "classification", "trainer": {"max_epochs": _CLASS_EPOCHS}}
-        steps = min(max(_LEAST_STEPS, _STEPS_A_DOCUMENT * len(self.lines)), _MOST_STEPS)
-        steps = steps // _EPOCHS * (_GOING_ON if goes_on else 1)
+        steps = steps_for(len(self.lines)) // _EPOCHS * (_GOING_ON if goes_on else 1)
         return {
             "task": "extraction",
             "data": BATCHES | {"epoch_steps": steps, "held_out": 0, "calibrate_on_ocr": False},

@@ -118,6 +118,7 @@ def _encoder_file(encoder: Any) -> bytes:
     cache, key = Cache("networks"), cache_key(encoder.fingerprint, _OPSET)
     if (content := cache.get(key)) is None:
         content = _traced(encoder.module, lambda **inputs: (encoder.pooled(**inputs),), example)
+        content = _halved(content) if encoder.is_halved else content
         cache.put(key, content)
     return content
 

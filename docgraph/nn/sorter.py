@@ -13,6 +13,7 @@ from docgraph.errors import ConfigError
 from docgraph.features.regions import LAYOUT_WIDTH
 from docgraph.graphs.region_graph import RegionGraph, RegionGraphBuilder
 from docgraph.nn.dgcnn import Dgcnn
+from docgraph.nn.exemplars import Exemplars
 from docgraph.nn.linear_readout import Legacy, LinearReadout, Problem
 from docgraph.nn.region_network import RegionNetwork
 
@@ -23,7 +24,7 @@ _TABLES = ("linear.weights", "regions.table")
 _CLASS_AXES = {
     **dict.fromkeys([*_TABLES, "regions.own.weight", "regions.whole.weight"], 1),
     **dict.fromkeys(["linear.bias", "regions.bias", "regions.head.weight", "regions.head.bias"], 0),
-    **dict.fromkeys(["dgcnn.head.8.weight", "dgcnn.head.8.bias"], 0),
+    **dict.fromkeys(["dgcnn.head.8.weight", "dgcnn.head.8.bias", "exemplars.rows"], 0),
 }
 
 
@@ -40,6 +41,7 @@ class SorterSettings:
         dropout: Dropout rate before the last layer.
         input_dropout: Dropout rate on the nodes' text and image features.
         linear_share: The linear readout's share of the scores; with 0 the graph network decides.
+        exemplars: Documents of each class whose look is kept, to tell pages of no known class.
     """
 
     pooling: Literal["attention", "sort"] = "attention"
@@ -50,9 +52,13 @@ class SorterSettings:
     dropout: float = 0.5
     input_dropout: float = 0.2
     linear_share: float = 0.5
+    exemplars: int = 100
 
     def __post_init__(self) -> None:
-        if min(self.channels, self.layers, self.dense) < 1 or self.k < Dgcnn.LEAST_K:
+        if (
+            min(self.channels, self.layers, self.dense, self.exemplars + 1) < 1
+            or self.k < Dgcnn.LEAST_K
+        ):
             raise ConfigError(
                 f"model.network needs sizes above 0, and k of {Dgcnn.LEAST_K} or more."
             )
@@ -62,7 +68,7 @@ class SorterSettings:
     @property
     def shape(self) -> tuple[object, ...]:
         """All that two networks must agree in, for one to take the other's weights."""
-        return self.pooling, self.channels, self.layers, self.k, self.dense
+        return self.pooling, self.channels, self.layers, self.k, self.dense, self.exemplars
 
 
 class Standardise(nn.Module):
@@ -157,6 +163,8 @@ class Sorter(ClassNetwork):
             )
         wanted = (settings.linear_share or self.regions) and (terms or page_width)
         self.linear = LinearReadout(terms, page_width, classes) if wanted else None
+        wanted = wanted and settings.exemplars and page_width
+        self.exemplars = Exemplars(classes, settings.exemplars, page_width) if wanted else None
         self.is_measured = False
         self.legacy: Legacy | None = None
 
@@ -195,6 +203,12 @@ class Sorter(ClassNetwork):
         if (problem := self._solve(batches, labels)) is None:
             return super().finish(batches, labels, folds)
         margins = problem.held_out(folds)
+        if self.exemplars:
+            images = torch.cat([self.scales["page_images"](each.page_images) for each in batches])
+            places = self.exemplars.learn(images, labels, keep=self.legacy is not None)
+            their_folds = torch.tensor([*folds, -1])[places]
+            for place, each in margins.items():
+                each += self.exemplars.without(images[place], their_folds == folds[place]).numpy()
         supports = {place: MARGIN_TO_ODDS * each for place, each in margins.items()}
         return Trials(supports, problem.centres())
 
@@ -226,4 +240,5 @@ class Sorter(ClassNetwork):
             return Scores.both(scores)
         # Confidence rests on it, as it is quick to cross-validate: all documents calibrate it.
         linear = MARGIN_TO_ODDS * self.linear(graph, pages)
-        return Scores(torch.lerp(scores, linear, self.settings.linear_share), linear)
+        support = linear + MARGIN_TO_ODDS * self.exemplars(pages) if self.exemplars else linear
+        return Scores(torch.lerp(scores, linear, self.settings.linear_share), support)

@@ -11,6 +11,7 @@ from docgraph.reading.canvas import Canvas
 from docgraph.reading.layout.base import PageView
 from docgraph.reading.layout.regions import fill_regions
 from docgraph.reading.lines import arrange
+from docgraph.reading.ocr.base import WHOLLY_OTHER_SCRIPT
 from docgraph.reading.picture_text import with_cutouts, with_scan
 from docgraph.reading.reader import Reader
 
@@ -50,7 +51,10 @@ def _recognised(
     if _is_blank(image):
         return Page(*size, (), origin="ocr"), []
     found = reader.ocr.recognise(image, reader.language)
-    if not has_text:
+    if reader.layout and found.other_script and not has_text:
+        # A classifier may know it by its look, and handwriting is at times taken for a script.
+        found = replace(found, doubt=WHOLLY_OTHER_SCRIPT)
+    elif not has_text:
         found.check_script(reader.language)
     lines = arrange(found.segments, found.slope)
     size = found.size[0] / scale, found.size[1] / scale

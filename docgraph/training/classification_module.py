@@ -3,6 +3,7 @@
 import logging
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import torch
@@ -40,6 +41,7 @@ from docgraph.training.metrics import ClassScores, Reviewed
 from docgraph.training.module import DocumentModule
 from docgraph.training.packets import fold_of, learn_to_cut
 from docgraph.training.run_folder import RunFolder
+from docgraph.training.words_alone import words_suffice
 
 log = logging.getLogger(__name__)
 
@@ -57,6 +59,7 @@ class ClassificationModule(DocumentModule[Item]):
         word2vec: Word2VecSettings | None = Word2VecSettings(),
         tfidf: TfidfSettings | None = TfidfSettings(),
         image_encoder: ImageEncoder | None = PageTransformer(),
+        spare_images: bool = True,
         edges: EdgeRule = "nearest",
         page_node: bool = True,
         network: SorterSettings = SorterSettings(),
@@ -73,6 +76,8 @@ class ClassificationModule(DocumentModule[Item]):
             word2vec: Each region's mean word vector; null leaves it out.
             tfidf: The TF-IDF of the document and its regions; null leaves it out.
             image_encoder: Encodes each region's image; null leaves images out.
+            spare_images: Leave the default image encoder out, where the documents are no scans
+                and their words alone sort them.
             edges: Which regions of a page are joined.
             page_node: Give each page a node of its own, joined to all its regions.
             network: The network's parts and sizes.
@@ -94,15 +99,21 @@ class ClassificationModule(DocumentModule[Item]):
             word_order=word_order,
         )
         self.settings, self.distillation = baseline or network, distillation
+        self.spare_images = spare_images and not baseline and image_encoder == PageTransformer()
         if text_encoder and not baseline:
             raise ConfigError(
                 "The graph network reads no model.text_encoder: see baselines/bert.yaml."
             )
 
     def take_up(self, data: ClassificationData) -> None:
-        if self.init_from is None:
-            return
-        self.earlier = earlier = Earlier.load(self.init_from, self.trust_code)
+        if self.init_from is not None:
+            self._take_up_model(Earlier.load(self.init_from, self.trust_code), data)
+        elif self.spare_images and (tfidf := self.builder.tfidf) and words_suffice(data, tfidf):
+            log.info("The words alone sort these documents, so the model will draw no page.")
+            self.builder = replace(self.builder, image_encoder=None)
+
+    def _take_up_model(self, earlier: Earlier, data: ClassificationData) -> None:
+        self.earlier = earlier
         self.builder = earlier.builder_for(self.builder, ClassificationModule().builder)
         self.settings = earlier.settings_for(self.settings)
         data.earlier_vocabularies = earlier.model.vocabularies

@@ -60,7 +60,7 @@ class DocumentModule(LightningModule, ABC, Generic[AnyItem]):
         self._losses: list[tuple[float, int]] = []
 
     def take_up(self, data: Any) -> None:
-        """Before any document is read, take what is needed of the model that `init_from` names."""
+        """Settle how documents are read and encoded, as by the model that `init_from` names."""
 
     @abstractmethod
     def start(self, data: Any) -> None:

@@ -33,6 +33,7 @@ INCIDENTAL = (
 _LATER_SETTINGS = (
     ("model.network.k", "model.network.pooling", "sort"),
     ("model.tfidf.vocabulary", "model.tfidf.lines", "false"),
+    ("model.network.k", "model.network.exemplars", "0"),
     ("model.network.members", "init_from", "null"),
 )
 

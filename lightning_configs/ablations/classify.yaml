@@ -3,7 +3,8 @@ base: classify.yaml
 seeds: [0, 1, 2]
 variants:
   # Its edges join each region to the nearest ones.
-  text and image: {}
+  text and image:
+    model.spare_images: false
   text only:
     model.image_encoder: null
   image only:
@@ -11,5 +12,7 @@ variants:
     model.tfidf: null
   complete edges:
     model.edges: complete
+    model.spare_images: false
   reading order edges:
     model.edges: reading_order
+    model.spare_images: false

@@ -3,6 +3,7 @@ import pytest
 from matplotlib import font_manager
 from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
 
+from docgraph.datasets.data_set import CLASSIFICATION_READER
 from docgraph.errors import ConfigError, DocumentError
 from docgraph.reading.ocr import tesseract_packs
 from docgraph.reading.ocr.dark_ground import dark_on_light
@@ -54,6 +55,12 @@ def smeared(image):
 def test_a_page_in_another_script_is_refused(tmp_path, engine, language):
     with pytest.raises(DocumentError, match=r"letters .* data\.reader\.language"):
         page_of(tmp_path, printed(FOREIGN[language]), engine)
+
+
+def test_a_classifier_gets_a_page_in_another_script_with_a_doubt(tmp_path):
+    printed(FOREIGN["russian"]).save(tmp_path / "a.png")
+    [page] = read(tmp_path / "a.png", CLASSIFICATION_READER).pages
+    assert "data.reader.language" in page.doubt
 
 
 def test_one_clear_line_does_not_clear_a_page_in_another_script(tmp_path):

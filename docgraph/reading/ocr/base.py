@@ -10,6 +10,10 @@ from docgraph.components import Component
 from docgraph.document import Region, Segment
 from docgraph.errors import DocumentError
 
+WHOLLY_OTHER_SCRIPT = (
+    "It is handwritten, or in letters that OCR cannot read with this data.reader.language."
+)
+
 
 @dataclass(frozen=True)
 class Recognition:
