@@ -14,10 +14,11 @@ _STREAM = b"endstream"
 _COMPARED_PIXELS = 800
 
 
-def drop_unused_resources(path: Path) -> None:
+def drop_unused_resources(path: Path) -> bool:
     """Many programs give all pages one list of pictures and forms, and a copied page brings it all.
 
-    PDFium leaves only what a page uses when it adds to that page.
+    PDFium leaves only what a page uses when it adds to that page. Returns False if that would
+    change how a page looks, and the file then stays as it is.
     """
     whole, trimmed = path.read_bytes(), io.BytesIO()
     with PDFIUM, closing(pdfium.PdfDocument(whole)) as pdf:
@@ -28,8 +29,11 @@ def drop_unused_resources(path: Path) -> None:
         # Each page has gained a stream.
         dropped = trimmed.getvalue().count(_STREAM) < whole.count(_STREAM) + len(pdf)
         # PDFium also drops what an old kind of form borrows from its page's list.
-        if dropped and _look_alike(whole, trimmed.getvalue()):
-            path.write_bytes(trimmed.getvalue())
+        if dropped and not _look_alike(whole, trimmed.getvalue()):
+            return False
+    if dropped:
+        path.write_bytes(trimmed.getvalue())
+    return True
 
 
 def _look_alike(one: bytes, other: bytes) -> bool:

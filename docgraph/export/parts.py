@@ -88,7 +88,7 @@ class PartWriter:
         from docgraph.export.part_trimming import drop_unused_resources
         from docgraph.formats.page_file import open_pages
         from docgraph.formats.pdf.file import PdfFile
-        from docgraph.formats.pdf.saving import save_pictures
+        from docgraph.formats.pdf.saving import DPI, save_pictures
 
         if document.pages[0].origin == "plain text":
             sheets = read_sheets(path)
@@ -103,6 +103,7 @@ class PartWriter:
                     shutil.copyfile(path, out)  # It keeps its signatures and attachments.
                 else:
                     file.save_pages(indices, out)
-                    drop_unused_resources(out)
+                    if not drop_unused_resources(out):
+                        save_pictures((file.render(index, DPI / 72) for index in indices), out)
 
             yield save

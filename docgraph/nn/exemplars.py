@@ -8,26 +8,31 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
-# The cosine that a page and the nearest of its class commonly have, and what more is worth.
-_USUAL, _TO_MARGIN = 0.5, 0.7
+# Two training documents lie 1 apart on average, and one lies about so far from the nearest of its
+# class. Past the farthest, more says nothing.
+_USUAL, _FARTHEST = 0.6, 1.3
+_TO_MARGIN = 0.6
 
 
 class Exemplars(nn.Module):
     def __init__(self, classes: int, count: int, width: int) -> None:
         super().__init__()
-        # Of length 1, and zeros where a class has fewer.
+        # Zeros where a class has fewer.
         self.rows = nn.Buffer(torch.zeros(classes, count, width))
 
-    def forward(self, images: Tensor) -> Tensor:
-        """What each class's margin gains, from the documents' standardised image features."""
-        return _margins(self._cosines(images), images)
+    def forward(self, images: Tensor, left_out: Tensor | None = None) -> Tensor:
+        """What each class's margin gains, from the documents' standardised image features.
 
-    def _cosines(self, images: Tensor) -> Tensor:
-        classes, count, _ = self.rows.shape
-        products = functional.normalize(images) @ self.rows.flatten(0, 1).T
-        return products.reshape(-1, classes, count)
+        Plain text has nothing to see, and neither gains nor loses.
+        """
+        classes, count, width = self.rows.shape
+        rows = self.rows.flatten(0, 1)
+        own, theirs = images.square().sum(1, keepdim=True), rows.square().sum(1)
+        squares = (own + theirs - 2 * images @ rows.T).clamp(min=0) / (2 * width)
+        unused = theirs == 0 if left_out is None else (theirs == 0) | left_out.flatten()
+        distances = squares.sqrt().masked_fill(unused, _FARTHEST).reshape(-1, classes, count)
+        return _TO_MARGIN * (_USUAL - distances.amin(2).clamp(max=_FARTHEST)) * (own > 0)
 
     def learn(self, images: Tensor, labels: Sequence[int], keep: bool) -> Tensor:
         """Take an even sample of each class, and with `keep` as many earlier ones as have room.
@@ -41,16 +46,7 @@ class Exemplars(nn.Module):
             earlier = rows[rows.any(1) & keep]
             room = min(len(own), max(count - len(earlier), count // 2))
             own = own[torch.arange(room) * len(own) // max(room, 1)]
-            chosen = torch.cat([functional.normalize(images[own]), earlier])[:count]
+            chosen = torch.cat([images[own], earlier])[:count]
             rows.zero_()[: len(chosen)] = chosen
             places[label, :room] = own
         return places
-
-    def without(self, image: Tensor, left_out: Tensor) -> Tensor:
-        """One document's gains, if the rows that are marked had not been learned."""
-        return _margins(self._cosines(image[None]).masked_fill(left_out, 0), image[None])[0]
-
-
-def _margins(cosines: Tensor, images: Tensor) -> Tensor:
-    """Plain text has nothing to see, and neither gains nor loses."""
-    return _TO_MARGIN * (cosines.amax(2) - _USUAL) * (images != 0).any(1, keepdim=True)

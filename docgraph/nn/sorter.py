@@ -207,8 +207,10 @@ class Sorter(ClassNetwork):
             images = torch.cat([self.scales["page_images"](each.page_images) for each in batches])
             places = self.exemplars.learn(images, labels, keep=self.legacy is not None)
             their_folds = torch.tensor([*folds, -1])[places]
-            for place, each in margins.items():
-                each += self.exemplars.without(images[place], their_folds == folds[place]).numpy()
+            for fold in {folds[place] for place in margins}:
+                held = [place for place in margins if folds[place] == fold]
+                gains = self.exemplars(images[held], their_folds == fold).numpy()
+                margins |= {at: margins[at] + each for at, each in zip(held, gains, strict=True)}
         supports = {place: MARGIN_TO_ODDS * each for place, each in margins.items()}
         return Trials(supports, problem.centres())
 

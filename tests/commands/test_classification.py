@@ -8,9 +8,13 @@ from pathlib import Path
 import pytest
 
 import docgraph as package
+from docgraph.datasets.data_set import ClassificationSet
 from docgraph.features.terms import hashed
+from docgraph.features.tfidf import TfidfSettings
 from docgraph.inference.model_folder import load_model
 from docgraph.records import Classification
+from docgraph.training.words_alone import words_suffice
+from tests.drawing import write_pdf
 
 
 def test_test_predict_and_python_agree_and_are_right(docgraph, classification_run, pages, tmp_path):
@@ -40,6 +44,31 @@ def test_documents_of_no_known_class_are_unfamiliar(docgraph, classification_run
     for record in docgraph("predict", classification_run / "model", *files).records:
         assert "unfamiliar" in [reason["code"] for reason in record["reasons"]]
         assert record["confidence"] < 0.9
+
+
+def write_two_kinds(root, count, telling=True):
+    chance = random.Random(0)
+    for label, words in {"bill": "total due tax", "note": "dear friend regards"}.items():
+        (root / "train" / label).mkdir(parents=True)
+        for number in range(count):
+            others = ["".join(chance.choices("abcdefgh", k=3)) for _ in range(12)]
+            write_pdf(root / "train" / label / f"{number}.pdf", [words * telling, *others])
+    return root
+
+
+def test_where_words_sort_text_layers_the_model_has_no_image_encoder(docgraph, tmp_path):
+    root, run = write_two_kinds(tmp_path / "data", 65), tmp_path / "run"
+    options = ["--data.root", root, "--run_dir", run, "--trainer.max_epochs=1"]
+    assert "will draw no page" in docgraph("fit", "--config=classify.yaml", *options).err
+    assert not list((run / "model").glob("image_encoder*"))
+    [record] = docgraph("predict", run / "model", root / "train/note/0.pdf", "--split").records
+    assert record["label"] == "note"
+
+
+@pytest.mark.parametrize(("count", "telling"), [(65, False), (20, True)])
+def test_words_that_tell_little_or_few_documents_keep_the_images(tmp_path, count, telling):
+    data = ClassificationSet(root=str(write_two_kinds(tmp_path, count, telling)), workers=1)
+    assert not words_suffice(data, TfidfSettings())
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,7 @@ from pathlib import Path
 import openpyxl
 import pypdfium2
 import pytest
-from PIL import Image
+from PIL import Image, ImageChops, ImageStat
 
 from docgraph import load
 from docgraph.errors import DocgraphError
@@ -123,9 +123,12 @@ def test_a_part_has_its_own_pictures_and_not_those_of_other_pages(predict, borro
     Path("cuts.jsonl").write_text(json.dumps({"file": "a.pdf", "documents": documents}))
     part = Path(predict("a.pdf", "--cuts=cuts.jsonl", "--parts=parts").records[0]["part"])
     own, original = (pypdfium2.PdfDocument(path)[0].render().to_pil() for path in (part, "a.pdf"))
-    assert own.tobytes() == original.tobytes()
-    streams = re.findall(rb">>stream\r\n(.*?)endstream", part.read_bytes(), re.S)
-    assert borrows or b"Secret" not in b"".join(map(zlib.decompress, streams))
+    # A part whose form borrows from the shared list is made of pictures.
+    apart = ImageChops.difference(own.resize(original.size), original)
+    assert max(ImageStat.Stat(apart).mean) <= (0.1 if borrows else 0)
+    assert part.read_bytes().count(b"/Subtype/Form") == (0 if borrows else 1)
+    streams = re.findall(rb"FlateDecode[^>]*>>stream\r\n(.*?)endstream", part.read_bytes(), re.S)
+    assert b"Secret" not in b"".join(map(zlib.decompress, streams))
 
 
 @pytest.mark.parametrize(

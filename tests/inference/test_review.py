@@ -15,6 +15,7 @@ from docgraph.inference.model import Reading
 from docgraph.inference.model_folder import load_model
 from docgraph.inference.predictor import Predictor
 from docgraph.reading.files import Source
+from docgraph.reading.ocr.base import WHOLLY_OTHER_SCRIPT
 from docgraph.samples.contracts import write_contracts
 from tests.drawing import page_of_lines, reading_of, write_pdf
 
@@ -140,6 +141,9 @@ def test_a_class_that_often_reads_badly_is_not_doubted_for_it(classification_run
     assert model.predict(reading).reasons[0].code == "illegible"
     model.often_illegible = [clean.label]
     assert model.predict(reading).reasons == clean.reasons
+    foreign = tuple(replace(page, doubt=WHOLLY_OTHER_SCRIPT) for page in document.pages)
+    reading = Reading(source, replace(document, pages=foreign))
+    assert model.predict(reading).reasons[0].code == "illegible"
 
 
 @pytest.mark.parametrize("name", ["network.onnx", "network.safetensors"])

@@ -11,7 +11,7 @@ from PIL import Image
 from docgraph.formats.pdf.file import PDFIUM
 
 # A reader draws a PDF's page at this resolution, and so gets the picture's own pixels back.
-_DPI = 300
+DPI = 300
 _JPEG_QUALITY = 92
 
 
@@ -21,9 +21,9 @@ def save_pictures(pictures: Iterable[Image.Image], path: Path) -> None:
         for picture in pictures:
             page, greys = io.BytesIO(), picture.getcolors(2) if picture.mode == "L" else None
             if greys and {grey for _, grey in greys} <= {0, 255}:
-                picture.convert("1").save(page, "PDF", resolution=_DPI)  # Lossless, as a fax.
+                picture.convert("1").save(page, "PDF", resolution=DPI)  # Lossless, as a fax.
             else:
-                picture.save(page, "PDF", resolution=_DPI, quality=_JPEG_QUALITY)
+                picture.save(page, "PDF", resolution=DPI, quality=_JPEG_QUALITY)
             with closing(pdfium.PdfDocument(page.getvalue())) as alone:
                 pdf.import_pages(alone)
         pdf.save(path)
