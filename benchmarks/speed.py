@@ -26,6 +26,7 @@ PARTS = {
     **dict.fromkeys(["read", "predict", "check", "report", "export", "fit"], "features"),
     **dict.fromkeys(["start", "cores", "growth", "memory", "decoding"], "scaling"),
     "rows": "line_items",
+    "pipeline": "inbox",
     "busy_server": "serving",
     **dict.fromkeys(["words", "classes", "steps"], "peers"),
     **dict.fromkeys(["training", "contention", "ocr", "install"], "scripts"),

@@ -234,10 +234,8 @@ class Sitting:
         if not self.task.class_column:
             if self.ledger.contents.tables:
                 raise Overtaken("This table holds fields.")
-            self.ledger.add_field(column)
             folders = self.folder.class_folders()
             if not from_folders and set(map(fold, names)).isdisjoint(map(fold, folders.values())):
                 folders = {}
-            labels = {name: {column: Label(((tidy(top),),), True)} for name, top in folders.items()}
-            self.ledger.relabel(labels, {})
+            self.ledger.add_field(column, {name: tidy(top) for name, top in folders.items()})
         self._named_classes += names

@@ -262,3 +262,11 @@ def test_a_format_that_cannot_be_kept_whole_is_refused(name, tmp_path):
     (tmp_path / name).write_bytes(b"x")
     with pytest.raises(DataError, match=r"Save it as labels\.xlsx"):
         opened(tmp_path)
+
+
+@pytest.mark.parametrize("empty", ["labels.csv", "labels.jsonl", "notes.md"])
+def test_a_first_field_comes_with_its_values_in_one_save(tmp_path, empty):
+    (tmp_path / empty).touch()
+    opened(tmp_path).add_field("label", dict.fromkeys(NAMES, "=memo"))
+    read = as_fit_reads(tmp_path)
+    assert {name: read[name].values for name in read} == {n: {"label": ("=memo",)} for n in NAMES}

@@ -3,8 +3,8 @@ import pytest
 from matplotlib import font_manager
 from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
 
-from docgraph.datasets.data_set import CLASSIFICATION_READER
 from docgraph.errors import ConfigError, DocumentError
+from docgraph.reading.layout.tesseract_blocks import TesseractBlocks
 from docgraph.reading.ocr import tesseract_packs
 from docgraph.reading.ocr.dark_ground import dark_on_light
 from docgraph.reading.ocr.rapid import RapidOcr
@@ -59,7 +59,7 @@ def test_a_page_in_another_script_is_refused(tmp_path, engine, language):
 
 def test_a_classifier_gets_a_page_in_another_script_with_a_doubt(tmp_path):
     printed(FOREIGN["russian"]).save(tmp_path / "a.png")
-    [page] = read(tmp_path / "a.png", CLASSIFICATION_READER).pages
+    [page] = read(tmp_path / "a.png", Reader(Tesseract(enlarge_to=0), TesseractBlocks())).pages
     assert "data.reader.language" in page.doubt
 
 

@@ -15,7 +15,7 @@ from docgraph.datasets.tables.table import Table
 from docgraph.datasets.tables.table_set import RowSettings, TableFiles, read_tables
 from docgraph.datasets.tables.text import check_file
 from docgraph.errors import DataError
-from docgraph.labelling.tables.contents import NO_LABEL, UNKNOWN, Contents, Labelled
+from docgraph.labelling.tables.contents import NO_LABEL, UNKNOWN, Contents, Label, Labelled
 from docgraph.labelling.tables.drafts import bytes_of, drafted, finish_last_save
 from docgraph.labelling.tables.revision import Revision, revised
 from docgraph.reading.files import Source
@@ -86,10 +86,14 @@ class Ledger:
 
         self._save(revise)
 
-    def add_field(self, name: str) -> None:
+    def add_field(self, name: str, values: Mapping[str, str] | None = None) -> None:
+        """In one save with its `values`, by document, for a table that lists none yet."""
+        values = values or {}
+
         def revise(before: Contents, revision: Revision) -> Mapping[str, Labelled]:
-            revision.add_field(name, self._first)
-            return before.labels
+            revision.add_field(name, self._first, values)
+            labels = {each: {name: Label(((text,),), True)} for each, text in values.items()}
+            return revised(before.labels, labels)
 
         self._save(revise, lambda after: name in after.fields)
 

@@ -37,8 +37,11 @@ class Revision:
                 self.edited[path] = CsvFile(data, path.name, self._in_unicode)
         return self.edited[path]
 
-    def add_field(self, name: str, first_document: str) -> None:
-        """Those that are listed get a `?`, as an empty cell would say that they lack it."""
+    def add_field(self, name: str, first_document: str, values: Mapping[str, str]) -> None:
+        """Those that are listed get a `?`, as an empty cell would say that they lack it.
+
+        `values` are by document, of some that are not listed.
+        """
         path = self.files.main or self._folder / "labels.csv"
         self.files = self.files._replace(main=path)
         table = next((table for table in self._before.tables if table.path == path), None)
@@ -46,7 +49,9 @@ class Revision:
         self._file(path).add_column(sheet, name)
         for line in table.rows if table else ():
             self._file(path).set(sheet, line.number, {name: (UNKNOWN,)})
-        if not (table and table.rows) and isinstance(self._file(path), JsonLinesFile):
+        for document, value in values.items():
+            self._file(path).add(sheet, None, {"file": _file_cell(document), name: (value,)})
+        if not (values or (table and table.rows)) and isinstance(self._file(path), JsonLinesFile):
             self._file(path).add(sheet, None, {"file": first_document, name: (UNKNOWN,)})
 
     def add_group(self, name: str, cells: Sequence[str], first_document: str) -> None:
@@ -95,9 +100,7 @@ class _Lines:
 
     def __init__(self, file: TableFile, table: Table, document: str, lines: list[Row]) -> None:
         self._file, self._table, self._lines = file, table, lines
-        # Reading would take an apostrophe before `=` for a spreadsheet's.
-        safe = document if unguarded(document) == document else f"./{document}"
-        self._name = lines[0].file if lines else safe
+        self._name = lines[0].file if lines else _file_cell(document)
 
     def take(self, labels: Labelled, changed: Collection[str]) -> None:
         table = self._table
@@ -168,6 +171,11 @@ class _Lines:
     def _add(self, cells: Cells) -> None:
         after = self._lines[-1].number if self._lines else None
         self._file.add(self._table.sheet, after, {"file": self._name, **cells})
+
+
+def _file_cell(document: str) -> str:
+    """Reading would take an apostrophe before `=` for a spreadsheet's."""
+    return document if unguarded(document) == document else f"./{document}"
 
 
 def _cells(names: Sequence[str], row: Texts) -> dict[str, Texts]:
