@@ -96,6 +96,10 @@ class Spellings(BaseModel):
             return candidate
         value = field.read_label(label := labels.pop())
         read = candidate.read._replace(value=value, key=field.label_key(label))
+        if _look(label) != look:
+            # Christine may be no misreading of Christina.
+            doubt = f'The {field.name} was read as "{text}", and is taken for "{label}".'
+            read = read._replace(doubt=doubt)
         return replace(candidate, read=read, by_rules={"known_spelling": 1.0})
 
     def _opened(self, field: Field, looks: Iterable[str]) -> set[str]:

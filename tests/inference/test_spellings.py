@@ -13,7 +13,7 @@ FIELD, KNOWN, ONCE = Field(name="address"), "Lot 12, Harbour Road", "4 Mill Lane
 SPELLINGS = Spellings.of([("address", KNOWN)] * 2 + [("address", ONCE)])
 
 
-def value_of(text, confidence):
+def mended_read(text, confidence):
     page = page_of_lines(text)
     [[segment]] = page.lines
     words = tuple(word._replace(confidence=confidence) for word in segment.words)
@@ -22,14 +22,16 @@ def value_of(text, confidence):
     found = Decoded([Candidate(read, False, 1, 5, 5, 5)], None, -9)
     [mended] = SPELLINGS.mend(FIELD, found, tokens, set()).candidates
     assert mended.read.text == text
-    return mended.read.value
+    return mended.read
 
 
 @pytest.mark.parametrize(
-    "text", ["L0T 12. HARBOUR ROAD", "Lot 12, Harhour Road", "Lot l2 Harbor Road"]
+    ("text", "another_letter"),
+    [("L0T 12. HARBOUR ROAD", False), ("Lot 12, Harhour Road", True), ("Lot l2 Harbor Road", True)],
 )
-def test_a_known_value_that_ocr_nearly_read_gets_its_spelling(text):
-    assert value_of(text, 0.9) == KNOWN
+def test_a_known_value_that_ocr_nearly_read_gets_its_spelling(text, another_letter):
+    read = mended_read(text, 0.9)
+    assert (read.value, bool(read.doubt)) == (KNOWN, another_letter)
 
 
 @pytest.mark.parametrize(
@@ -44,7 +46,7 @@ def test_a_known_value_that_ocr_nearly_read_gets_its_spelling(text):
     ],
 )
 def test_another_value_or_a_sure_reading_stays(text, confidence):
-    assert value_of(text, confidence) == text
+    assert mended_read(text, confidence).value == text
 
 
 def test_the_model_does_not_show_the_value():
