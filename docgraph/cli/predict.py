@@ -28,7 +28,6 @@ from docgraph.export.destination import check_destination, own_outputs
 from docgraph.export.json_lines import json_line
 from docgraph.export.parts import PartWriter, prepare_folder
 from docgraph.export.writing import SUFFIXES, group_files, write_records
-from docgraph.inference.builtin import model_path
 from docgraph.inference.classifier import Classifier
 from docgraph.inference.extractor import Extractor
 from docgraph.inference.model import Model
@@ -96,7 +95,7 @@ def _write(
     # All that could change a record, besides the file itself and its words file.
     name = cache_key(
         __version__,
-        model.digest if isinstance(model, Pipeline) else model_digest(model_path(options.model)),
+        model.digest if isinstance(model, Pipeline) else model_digest(Path(options.model)),
         model.back_end,
         options.parts and str(options.parts),
         options.password,

@@ -14,7 +14,7 @@ from docgraph.features.pages.ends import Ends
 from docgraph.features.pages.fillers import is_blank, is_separator, is_wordless
 from docgraph.features.pages.gaps import gap_evidence
 from docgraph.features.pages.profile import Profile
-from docgraph.inference.calibration import Promise, Regression
+from docgraph.inference.calibration import Evidence, Promise, Regression
 from docgraph.inference.model import Manifest
 from docgraph.inference.reasons import shortfall
 from docgraph.records import Classification, Reason
@@ -70,6 +70,10 @@ def runs(gaps: Sequence[Gap], pages: int) -> Iterator[tuple[int, int, Sequence[G
     yield first, pages, gaps[start:]
 
 
+def cut_evidence(before: Profile, after: Profile, ends: Ends | None) -> Evidence:
+    return gap_evidence(before, after) | (ends.evidence(before, after) if ends else {})
+
+
 def least_confidence(gaps: Sequence[Gap]) -> float:
     return min((gap.confidence for gap in gaps), default=1.0)
 
@@ -110,8 +114,7 @@ class Cutter:
         return pieces
 
     def chance(self, before: Profile, after: Profile) -> float:
-        learned = self.ends.evidence(before, after) if self.ends else {}
-        chance = self.regression.confidence(gap_evidence(before, after) | learned)
+        chance = self.regression.confidence(cut_evidence(before, after, self.ends))
         # Only a separator sheet is certain.
         return min(max(chance, 0.0001), 0.9999)
 

@@ -35,7 +35,7 @@ def open_model(
     if is_pipeline_file(name):
         pipeline = _of_file(Path(name), split, load)
     elif split or cuts:
-        model = load(folder := model_path(name))
+        model = load(folder := Path(name))
         if not isinstance(model, Classifier):
             raise ConfigError(
                 f"{name} extracts, and it takes a classifier to split files. Name the two in a "
@@ -45,7 +45,7 @@ def open_model(
             model.require_cutter()
         pipeline = Pipeline(model, {}, split, digest=cache_key(model_digest(folder), split))
     else:
-        return load(model_path(name))
+        return load(Path(name))
     if cuts is None:
         return pipeline
     given = read_cuts(cuts, pipeline.classifier.classes)

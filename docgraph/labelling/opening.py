@@ -8,7 +8,6 @@ from pathlib import Path
 from docgraph.configs import find_config, read_config
 from docgraph.datasets.examples import listing
 from docgraph.errors import ConfigError
-from docgraph.inference.builtin import model_path
 from docgraph.inference.model_folder import load_model
 from docgraph.inference.opening import is_pipeline_file
 from docgraph.labelling.folder import Folder
@@ -52,5 +51,5 @@ def open_sitting(
     if strays := sorted(ledger.contents.labels.keys() - {each.name for each in folder.every}):
         log.warning("These rows fit no one document, and stay as they are:%s", listing(strays))
     load = functools.partial(load_model, trust_code=trust_code)
-    first = load(model_path(model)) if model else None
+    first = load(Path(model)) if model else None
     return Sitting(folder, ledger, run, options, load, first, kind)

@@ -47,11 +47,14 @@ def average_on_edge_list(topology: Topology, values: Tensor) -> Tensor:
     return group_mean(values[topology.sources], topology.targets, values.shape[0])
 
 
+def group_sum(values: Tensor, groups: Tensor, count: Any) -> Tensor:
+    return values.new_zeros(count, values.shape[1]).index_add(0, groups, values)
+
+
 def group_mean(values: Tensor, groups: Tensor, count: Any) -> Tensor:
     """The mean of each group's rows, and zeros for a group with none."""
-    sums = values.new_zeros(count, values.shape[1]).index_add(0, groups, values)
-    ones = torch.ones_like(groups)[:, None]
-    return sums / ones.new_zeros(count, 1).index_add(0, groups, ones).clamp(min=1)
+    sizes = group_sum(torch.ones_like(groups)[:, None], groups, count)
+    return group_sum(values, groups, count) / sizes.clamp(min=1)
 
 
 def weighted_rows(table: Tensor, rows: Tensor, weights: Tensor) -> Tensor:

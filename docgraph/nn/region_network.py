@@ -6,7 +6,7 @@ from torch.nn import functional
 
 from docgraph.graphs.region_graph import RegionGraph
 from docgraph.nn.linear_readout import scaled
-from docgraph.nn.message_passing import average
+from docgraph.nn.message_passing import average, group_sum
 
 # With every term in sight, the training documents leave nothing to learn.
 _TERM_DROPOUT = 0.7
@@ -56,7 +56,7 @@ class RegionNetwork(nn.Module):
         """`words` and `images` have a row a node, and `pages` a row a document."""
         owners, count = graph.node_documents, len(graph.topology.node_counts)
         own = self._term_evidence(graph, owners)
-        whole = _sums(own, owners, count) + _TABLE_SCALE * self.bias
+        whole = group_sum(own, owners, count) + _TABLE_SCALE * self.bias
         seen = self._kept(count, _IMAGE_DROPOUT)
         if pages is not None:
             whole = whole + _TABLE_SCALE * (scaled(pages) * seen) @ self.table[self.terms :]
@@ -69,7 +69,7 @@ class RegionNetwork(nn.Module):
             heard = torch.cat([nodes, average(graph.topology, nodes)], dim=1)
             nodes = nodes + 0.5 * functional.gelu(convolution(heard))
         shares = self.attention(nodes).float().sigmoid() + 1e-4
-        pooled = _sums(shares * nodes, owners, count) / _sums(shares, owners, count)
+        pooled = group_sum(shares * nodes, owners, count) / group_sum(shares, owners, count)
         return _EVIDENCE_TO_ODDS * whole + self.head(self.dropout(pooled))
 
     def _term_evidence(self, graph: RegionGraph, owners: Tensor) -> Tensor:
@@ -87,7 +87,3 @@ class RegionNetwork(nn.Module):
     def _kept(self, documents: int, rate: float) -> Tensor:
         kept = self.bias.new_ones(documents, 1)
         return kept.bernoulli(1 - rate) if self.training else kept
-
-
-def _sums(values: Tensor, groups: Tensor, count: int) -> Tensor:
-    return values.new_zeros(count, values.shape[1]).index_add(0, groups, values)

@@ -17,11 +17,10 @@ from scipy import sparse
 from docgraph.document import Document
 from docgraph.features.pages.ends import Ends
 from docgraph.features.pages.fillers import is_blank, is_separator, is_wordless
-from docgraph.features.pages.gaps import gap_evidence
 from docgraph.features.pages.profile import TERM_COLUMNS, Profile
 from docgraph.inference.calibration import Evidence, Promise, Rated, Regression
 from docgraph.inference.classifier import Classifier
-from docgraph.inference.cuts import Cutter, Gap, least_confidence, runs
+from docgraph.inference.cuts import Cutter, Gap, cut_evidence, least_confidence, runs
 from docgraph.inference.model import Reading
 from docgraph.nn.ridge import gram_of, ridge
 from docgraph.training.cut_prior import PRIOR
@@ -159,8 +158,7 @@ def _terms(pages: Sequence[Profile]) -> sparse.csr_array:
 
 
 def _example(before: Profile, after: Profile, ends: Ends | None, cut: bool, fold: int) -> Example:
-    learned = ends.evidence(before, after) if ends else {}
-    return Example(gap_evidence(before, after) | learned, cut, fold)
+    return Example(cut_evidence(before, after, ends), cut, fold)
 
 
 def _packet(documents: Sequence[Whole], ends: Ends | None) -> list[Example]:
