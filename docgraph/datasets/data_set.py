@@ -17,7 +17,7 @@ from docgraph.datasets.splitting import SplitSettings, Trained
 from docgraph.datasets.tables.grid import FILE_COLUMNS, column_key
 from docgraph.datasets.tables.table_set import RowSettings
 from docgraph.datasets.training_names import respelled
-from docgraph.document import Document
+from docgraph.document import Document, Page
 from docgraph.errors import ConfigError, DocumentError
 from docgraph.fields.alignment.labels import align
 from docgraph.fields.infer import infer_schema
@@ -27,6 +27,7 @@ from docgraph.fields.tokens import Tokens
 from docgraph.progress import track
 from docgraph.reading.files import Source
 from docgraph.reading.layout.tesseract_blocks import TesseractBlocks
+from docgraph.reading.ocr.base import WHOLLY_OTHER_SCRIPT
 from docgraph.reading.ocr.tesseract import Tesseract
 from docgraph.reading.options import Limits, ReadOptions
 from docgraph.reading.pool import ReadingPool
@@ -40,6 +41,10 @@ SPLITS = ("train", "val", "test")
 # Each word is an object, with a box.
 _BYTES_A_CHARACTER = 50
 CLASSIFICATION_READER = Reader(Tesseract(enlarge_to=1250, halve=True), TesseractBlocks())
+_FOREIGN = (
+    "A page is handwritten, or in letters that OCR cannot read (%d). If it is printed, set "
+    "data.reader.language to its own:%s"
+)
 
 Result = TypeVar("Result")
 
@@ -116,7 +121,7 @@ class DataSet(ABC):
     def read_examples(
         self, examples: Sequence[tuple[int, Example]], title: str, failures: dict[int, Failure]
     ) -> list[Read[Any]]:
-        done = []
+        done, foreign = [], []
         with ReadingPool(self.reader, self.options) as pool:
             results = self.read_with(pool, (example.source for _, example in examples))
             shown = track(results, title, len(examples))
@@ -125,6 +130,10 @@ class DataSet(ABC):
                     failures[position] = Failure(file=source.name, error=str(result))
                 else:
                     done.append(Read(position, example, self._results.put(result)))
+                    if any(each.doubt == WHOLLY_OTHER_SCRIPT for each in self.pages_of(result)):
+                        foreign.append(source.name)
+        if foreign:
+            log.warning(_FOREIGN, len(foreign), listing(foreign))
         return done
 
     def read_with(
@@ -132,6 +141,10 @@ class DataSet(ABC):
     ) -> Iterator[tuple[Source, Any]]:
         """Each source with its error, or with what is to be kept of it: here its Document."""
         return pool.read(sources)
+
+    @staticmethod
+    def pages_of(result: Any) -> Sequence[Page]:
+        return result.pages
 
     @staticmethod
     def weigh(result: Any) -> int:

@@ -7,7 +7,7 @@ from threading import Event
 from typing import ClassVar
 
 from docgraph.document import Page
-from docgraph.errors import DocumentError
+from docgraph.errors import DocumentError, FileChangedError
 from docgraph.features.pages.fillers import is_separator
 from docgraph.fields.schema import Schema
 from docgraph.inference.classifier import Classifier
@@ -101,7 +101,13 @@ def _extracted(
         # For all at once, since each reading of a file takes its digest.
         leaves = leaves_for(extractor, reading, list(chain(*spans)), pool, stop)
     except DocumentError as error:
-        return [error] * len(spans)
+        if len(spans) == 1 or isinstance(error, FileChangedError):
+            return [error] * len(spans)
+        # By halves, so that a page that cannot be read costs only its own document.
+        halves = classified[: len(spans) // 2], classified[len(spans) // 2 :]
+        return [
+            each for some in halves for each in _extracted(extractor, reading, some, pool, stop)
+        ]
 
     def extract(span: range) -> Extraction | DocumentError:
         document = excerpt([leaves[index] for index in span])

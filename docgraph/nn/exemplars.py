@@ -5,7 +5,6 @@ A linear readout says only which class is nearest. A page of no known class is n
 
 from collections.abc import Sequence
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -24,7 +23,7 @@ class Exemplars(nn.Module):
     def forward(self, images: Tensor, left_out: Tensor | None = None) -> Tensor:
         """What each class's margin gains, from the documents' standardised image features.
 
-        Plain text has nothing to see, and neither gains nor loses.
+        Plain text has nothing to see, so such a document or class neither gains nor loses.
         """
         classes, count, width = self.rows.shape
         rows = self.rows.flatten(0, 1)
@@ -32,7 +31,8 @@ class Exemplars(nn.Module):
         squares = (own + theirs - 2 * images @ rows.T).clamp(min=0) / (2 * width)
         unused = theirs == 0 if left_out is None else (theirs == 0) | left_out.flatten()
         distances = squares.sqrt().masked_fill(unused, _FARTHEST).reshape(-1, classes, count)
-        return _TO_MARGIN * (_USUAL - distances.amin(2).clamp(max=_FARTHEST)) * (own > 0)
+        seen = (own > 0) & (~unused).reshape(classes, count).any(1)
+        return _TO_MARGIN * (_USUAL - distances.amin(2).clamp(max=_FARTHEST)) * seen
 
     def learn(self, images: Tensor, labels: Sequence[int], keep: bool) -> Tensor:
         """Take an even sample of each class, and with `keep` as many earlier ones as have room.
@@ -42,7 +42,7 @@ class Exemplars(nn.Module):
         count = self.rows.shape[1]
         places = torch.full(self.rows.shape[:2], -1)
         for label, rows in enumerate(self.rows):
-            own = torch.tensor(np.flatnonzero(np.equal(labels, label)))
+            own = ((torch.tensor(labels) == label) & images.any(1)).nonzero()[:, 0]
             earlier = rows[rows.any(1) & keep]
             room = min(len(own), max(count - len(earlier), count // 2))
             own = own[torch.arange(room) * len(own) // max(room, 1)]

@@ -68,7 +68,7 @@ class SorterSettings:
     @property
     def shape(self) -> tuple[object, ...]:
         """All that two networks must agree in, for one to take the other's weights."""
-        return self.pooling, self.channels, self.layers, self.k, self.dense, self.exemplars
+        return self.pooling, self.channels, self.layers, self.k, self.dense
 
 
 class Standardise(nn.Module):

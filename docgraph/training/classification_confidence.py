@@ -7,6 +7,7 @@ import numpy as np
 from docgraph.inference.calibration import Promise, Rated, Regression
 from docgraph.inference.classifier import PRIOR, Classifier, Opinion
 from docgraph.inference.familiarity import Familiarity, vocabulary
+from docgraph.reading.ocr.base import WHOLLY_OTHER_SCRIPT
 from docgraph.storage.shelf import spread
 from docgraph.training.batches import Item
 
@@ -24,7 +25,7 @@ def learn_familiarity(model: Classifier, items: Sequence[Item]) -> None:
         words, doubted = [], 0
         for document in (each.reading.document for each in own):
             words.append(vocabulary(document))
-            doubted += any(page.doubt for page in document.pages)
+            doubted += any(page.doubt not in (None, WHOLLY_OTHER_SCRIPT) for page in document.pages)
         model.familiarity[name] = Familiarity.of(words)
         if doubted >= max(len(own) / 10, 2):
             model.often_illegible.append(name)

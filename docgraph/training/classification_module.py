@@ -99,7 +99,8 @@ class ClassificationModule(DocumentModule[Item]):
             word_order=word_order,
         )
         self.settings, self.distillation = baseline or network, distillation
-        self.spare_images = spare_images and not baseline and image_encoder == PageTransformer()
+        reads_terms = not baseline and (network.pooling == "attention" or network.linear_share > 0)
+        self.spare_images = spare_images and reads_terms and image_encoder == PageTransformer()
         if text_encoder and not baseline:
             raise ConfigError(
                 "The graph network reads no model.text_encoder: see baselines/bert.yaml."
@@ -109,7 +110,7 @@ class ClassificationModule(DocumentModule[Item]):
         if self.init_from is not None:
             self._take_up_model(Earlier.load(self.init_from, self.trust_code), data)
         elif self.spare_images and (tfidf := self.builder.tfidf) and words_suffice(data, tfidf):
-            log.info("The words alone sort these documents, so the model will draw no page.")
+            log.info("The words suffice for these documents, so the model will draw no page.")
             self.builder = replace(self.builder, image_encoder=None)
 
     def _take_up_model(self, earlier: Earlier, data: ClassificationData) -> None:

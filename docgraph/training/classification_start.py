@@ -6,6 +6,7 @@ earlier model is relied on: its readout is only moved, and it keeps what it know
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
@@ -82,7 +83,7 @@ class Earlier:
             return own
         if not isinstance(wanted, SorterSettings) or wanted.shape != own.shape:
             raise ConfigError(f"{self.name} has another model.network, {REMEDY}")
-        return wanted
+        return replace(wanted, exemplars=wanted.exemplars and own.exemplars)
 
     def classes_with(self, others: Sequence[str]) -> list[str]:
         """A class that both have is spelled as the data spells it."""

@@ -17,6 +17,7 @@ from torch.utils.data import DataLoader, Dataset
 from docgraph.datasets.data_set import DataSet, Read, announced
 from docgraph.datasets.examples import listing
 from docgraph.datasets.splitting import Trained
+from docgraph.document import Page
 from docgraph.errors import ConfigError, DataError, DocumentError
 from docgraph.fields.schema import Group
 from docgraph.graphs.builder import GraphBuilder
@@ -87,6 +88,10 @@ class DocumentData(DataSet, LightningDataModule, Generic[AnyItem]):
         for source, result in self.builder.read(pool, sources):
             failed = isinstance(result, DocumentError)
             yield source, result if failed else replace(result, options=options)
+
+    @staticmethod
+    def pages_of(result: Reading) -> Sequence[Page]:
+        return result.document.pages
 
     @staticmethod
     def weigh(result: Reading) -> int:

@@ -25,11 +25,11 @@ def fetch_models(settings: Settings) -> None:
 @lightning_session()
 def fill_caches(settings: Settings, part: slice) -> int:
     """Read and encode that part of each split. Return how many files could not be read."""
-    fetch_models(settings)
     data, module = settings.datamodule, settings.model
     # The fit will read and encode as the model that it goes on from does.
     if module.init_from != BASE:
         module.take_up(data)
+    fetch_models(settings)
     module.builder.move_encoders(torch.device("cuda" if torch.cuda.is_available() else "cpu"))
     data.builder, done, failed = module.builder, 0, []
     for split in SPLITS:

@@ -20,6 +20,8 @@ _FOLDS = 5
 # Fewer cannot show that errors are so rare.
 _LEAST_DOCUMENTS, _MOST_ERRORS = 100, 0.01
 _MOST_SCANS = 0.05
+# Every shard of `prepare` makes the trial, so a start of mostly scans ends it.
+_FIRST_SCANS = 4
 
 
 def words_suffice(data: DataSet, settings: TfidfSettings) -> bool:
@@ -35,7 +37,7 @@ def words_suffice(data: DataSet, settings: TfidfSettings) -> bool:
             if not isinstance(document, Document):
                 continue
             scans += 2 * sum(page.origin == "ocr" for page in document.pages) > len(document.pages)
-            if scans > _MOST_SCANS * len(examples):
+            if scans > min(_MOST_SCANS * len(examples), len(texts) / 2 + _FIRST_SCANS):
                 return False
             texts.put(text_of(document))
             names.append(str(example.label))

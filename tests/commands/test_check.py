@@ -8,6 +8,8 @@ import sys
 import pypdfium2
 import pytest
 
+from tests.reading.test_legibility import FOREIGN, printed
+
 
 @pytest.fixture
 def data(few_contracts, tmp_path):
@@ -153,6 +155,13 @@ def test_classes_are_counted(check, pages, tmp_path):
         path.write_text(f"junk {number}")
     out = check(data, config="classify.yaml", status=2)
     assert re.search(r"Error: Classes with no readable training file \(1\).*: memo", out)
+
+
+def test_a_classifiers_page_in_another_script_is_named(check, pages, tmp_path):
+    data = shutil.copytree(pages, tmp_path / "pages")
+    printed(FOREIGN["russian"]).save(data / "train/memo/russian.png")
+    out = check(data, "--data.reader.ocr.enlarge_to=0", config="classify.yaml")
+    assert re.search(r"set data.reader.language to its own: \S*russian.png", out)
 
 
 def test_it_imports_no_torch_unless_there_are_training_settings_to_judge(docgraph, few_contracts):

@@ -75,6 +75,26 @@ def test_a_page_is_read_again_only_for_a_second_extractors_engine(
     assert [(each.page, each.message) for each in memo.reasons] == [(5, "Page 5: It is faint.")]
 
 
+@dataclass(frozen=True)
+class UprightOnly(Saying):
+    def recognise(self, image, language):
+        return replace(super().recognise(image, language), other_script=image.width > image.height)
+
+
+def test_a_page_that_its_extractor_cannot_read_costs_only_its_document(
+    classifier, tmp_path, monkeypatch
+):
+    log, path = str(tmp_path / "log"), tmp_path / "a.tiff"
+    own = Reader(Saying("0", log), classifier.reader.layout, language="ru")
+    monkeypatch.setattr(classifier, "reader", own)
+    upright, wide = (scan().resize(size) for size in ((300, 400), (400, 300)))
+    upright.save(path, save_all=True, append_images=[wide, upright])
+    extractors = {"memo": ByPlace(Reader(UprightOnly("1", log)), LineFeatures(), SCHEMA)}
+    records = records_of(path, classifier, extractors, *(((n, n), "memo") for n in (1, 2, 3)))
+    assert "letters" in records[1].error
+    assert [each.fields["total"][0].text for each in records[::2]] == ["1", "1"]
+
+
 def test_a_classifier_keeps_a_reader_that_knows_more():
     assert shared_reader(Reader(), [Reader(language="de")]) == Reader(language="de")
     assert shared_reader(Reader(language="ru"), [Reader(language="de")]) == Reader(language="ru")

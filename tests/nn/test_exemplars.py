@@ -25,3 +25,10 @@ def test_earlier_looks_are_kept_only_on_request_and_leave_room_for_new_ones():
     assert (gains[:4, 0].sum(), gains[5:, 0].sum(), gains[4, 1]) == (2, 2, True)
     exemplars.learn(LOOKS[5:], [0, 0, 0], keep=False)
     assert (exemplars(LOOKS) > 0).nonzero().tolist() == [[5, 0], [6, 0], [7, 0]]
+
+
+def test_a_class_of_plain_text_neither_gains_nor_loses():
+    exemplars = Exemplars(classes=2, count=1, width=8)
+    places = exemplars.learn(LOOKS[:3] * torch.tensor([[0], [0], [1]]), [0, 1, 1], keep=False)
+    assert places.tolist() == [[-1], [2]]
+    assert exemplars(LOOKS[2:3]).sign().tolist() == [[0, 1]]
