@@ -108,7 +108,7 @@ class RegionFeatures:
             with_loops(self.edge_list(document.pages), len(nodes)),
             np.array([_layout(node) for node in nodes], np.float32),
             None if vectors is None else np.stack([vectors.mean(node.text) for node in nodes]),
-            np.concatenate(images) if images else None,
+            np.concatenate(list(images)) if images else None,
             np.mean(wholes, 0)[None] if wholes else None,
             *((None, None, None) if tfidf is None else tfidf.vector(self._own_texts(document))),
         )

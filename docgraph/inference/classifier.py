@@ -87,7 +87,7 @@ class Classifier(Model):
         return self.opinion_with(reading, self.images(reading))
 
     @abstractmethod
-    def images(self, reading: Reading) -> list[np.ndarray]:
+    def images(self, reading: Reading) -> Sequence[np.ndarray]:
         """For each page, the image features of its nodes. Empty if the model sees no images."""
 
     @abstractmethod

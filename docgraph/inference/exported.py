@@ -20,11 +20,13 @@ from docgraph.onnx_runtime import Session
 from docgraph.reading.looks import Look, Square
 from docgraph.reading.pool import usable_cores
 from docgraph.reading.reader import Reader
+from docgraph.storage.shelf import Shelf
 
 NETWORK, IMAGE_ENCODER, CHAINS = "network.onnx", "image_encoder.onnx", "crf.safetensors"
 LINKER = "linker.onnx"
 # A page's few hundred patches are too little work for more.
 _MOST_THREADS = 4
+_MOST_HELD_BYTES = 16 * 2**20
 
 
 class ExportedExtractor(Extractor):
@@ -74,7 +76,7 @@ class ExportedClassifier(Classifier):
         arrays = self.features.arrays(reading.document, self.vocabularies, images)
         return Opinion(*(each[0] for each in self._network.run(arrays._asdict())))
 
-    def images(self, reading: Reading) -> list[np.ndarray]:
+    def images(self, reading: Reading) -> Sequence[np.ndarray]:
         if self._encoder is None:
             return []
         pages = reading.document.pages
@@ -82,9 +84,9 @@ class ExportedClassifier(Classifier):
         if pages[0].origin == "plain text":
             return [np.zeros((len(each), self._width), np.float16) for each in boxes]
         squares = reading.document.sights[self._look]
-        inputs = (
-            {"square": np.asarray(square), "boxes": np.array(on_page, np.float32)}
-            for square, on_page in zip(squares, boxes, strict=True)
-        )
-        # Halved, as they were in training.
-        return [self._encoder.run(each)[0].astype(np.float16) for each in inputs]
+        features = Shelf[np.ndarray](lambda each: each.nbytes, _MOST_HELD_BYTES)
+        for square, on_page in zip(squares, boxes, strict=True):
+            inputs = {"square": np.asarray(square), "boxes": np.array(on_page, np.float32)}
+            # Halved, as they were in training.
+            features.put(self._encoder.run(inputs)[0].astype(np.float16))
+        return features
